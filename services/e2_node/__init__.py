@@ -1,0 +1,1 @@
+"""The E2 node: the simulator on the bus."""

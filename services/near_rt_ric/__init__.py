@@ -1,0 +1,1 @@
+"""The near-RT RIC: it routes reports, arbitrates controls and serves REST."""

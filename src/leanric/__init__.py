@@ -1,0 +1,1 @@
+"""A small O-RAN near-RT RIC, its simulator and its xApp SDK."""

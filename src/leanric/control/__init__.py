@@ -1,0 +1,1 @@
+"""Arbitration between controllers. It has no sockets and no clock."""

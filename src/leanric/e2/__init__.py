@@ -1,0 +1,1 @@
+"""The E2-like interface: messages, their NumPy views and the ZeroMQ endpoint."""

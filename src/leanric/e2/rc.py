@@ -1,0 +1,108 @@
+"""RC controls: what a controller asks of a node, and why a control can fail."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+STALE_AFTER_STEPS = 2
+"""A control that answers report n is stale once the node has made report n + 2."""
+
+
+class Action(IntEnum):
+    SLEEP = 1
+    WAKE = 2
+    HANDOVER = 3  # the value is the UE, and the cell its target
+    CPU_SHARE = 4  # the value is in cores
+    MAX_MCS = 5
+    LIFT_CPU_SHARE = 6
+    LIFT_MAX_MCS = 7
+
+
+class Cause(IntEnum):
+    """Why a control or a procedure failed. The first nine are E2AP's."""
+
+    RAN_FUNCTION_ID_INVALID = 1
+    ACTION_NOT_SUPPORTED = 2
+    REQUEST_ID_UNKNOWN = 3
+    CONTROL_MESSAGE_INVALID = 4
+    CONTROL_TIMER_EXPIRED = 5
+    CONTROL_FAILED_TO_EXECUTE = 6
+    SYSTEM_NOT_READY = 7
+    CONTROL_PROCESSING_OVERLOAD = 8
+    TRANSFER_SYNTAX_ERROR = 9
+    OVERRULED = 10
+
+    @property
+    def label(self) -> str:
+        """E2AP's spelling, such as `control-timer-expired`."""
+        return self.name.lower().replace("_", "-")
+
+
+class Failure(NamedTuple):
+    """One control of a batch that was not applied. A batch's other controls were."""
+
+    row: int
+    cause: Cause
+    detail: str
+
+
+@dataclass(slots=True)
+class Controls:
+    """A batch of controls as columns. Each method takes one cell or an array of them, and returns the batch."""
+
+    actions: list[int] = field(default_factory=list)
+    cells: list[int] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __iter__(self) -> Iterator[tuple[int, int, float, str]]:
+        return zip(self.actions, self.cells, self.values, self.reasons, strict=True)
+
+    def sleep(self, cells: ArrayLike, reason: str = "") -> Self:
+        """Switch cells off. The node moves their remaining UEs, or refuses if one would be stranded."""
+        return self._add(Action.SLEEP, cells, 0.0, reason)
+
+    def wake(self, cells: ArrayLike, reason: str = "") -> Self:
+        return self._add(Action.WAKE, cells, 0.0, reason)
+
+    def hand_over(self, ues: ArrayLike, cells: ArrayLike, reason: str = "") -> Self:
+        return self._add(Action.HANDOVER, np.broadcast_to(cells, np.shape(ues)), ues, reason)
+
+    def set_cpu_share(self, cells: ArrayLike, cores: ArrayLike, reason: str = "") -> Self:
+        return self._add(Action.CPU_SHARE, cells, cores, reason)
+
+    def set_max_mcs(self, cells: ArrayLike, mcs: ArrayLike, reason: str = "") -> Self:
+        return self._add(Action.MAX_MCS, cells, mcs, reason)
+
+    def lift_cpu_share(self, cells: ArrayLike, reason: str = "") -> Self:
+        return self._add(Action.LIFT_CPU_SHARE, cells, 0.0, reason)
+
+    def lift_max_mcs(self, cells: ArrayLike, reason: str = "") -> Self:
+        return self._add(Action.LIFT_MAX_MCS, cells, 0.0, reason)
+
+    def _add(self, action: Action, cells: ArrayLike, values: ArrayLike, reason: str) -> Self:
+        ids = np.asarray(cells).ravel()
+        if ids.size and ids.dtype.kind not in "iu":
+            raise TypeError(f"cells must be integer ids, not {ids.dtype}; for a mask, pass np.flatnonzero(mask)")
+        self.values += np.full(ids.size, values, dtype=np.float64).tolist()
+        self.cells += ids.tolist()
+        self.actions += [action.value] * ids.size
+        self.reasons += [reason] * ids.size
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class ControlRequest:
+    """A controller's answer to one report."""
+
+    controller: str
+    step: int | None
+    """The report that it answers. None for an order of the RIC's own, which never goes stale."""
+    controls: Controls

@@ -1,0 +1,1 @@
+"""The simulator: radio, traffic, queues, compute and power. It opens no sockets."""

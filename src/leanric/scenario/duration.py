@@ -1,0 +1,14 @@
+"""Durations as people type them."""
+
+import re
+
+_UNIT_S = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_PART = r"(\d+(?:\.\d+)?)\s*(min|[smhdw]|$)\s*"
+
+
+def parse_duration(text: str) -> float:
+    """Seconds in `90`, `20s`, `15m`, `1h30m`, `7d` or `1w`."""
+    text = text.strip().lower()
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        raise ValueError("expected a duration such as 90s, 15m, 24h or 7d")
+    return sum(float(number) * _UNIT_S[unit] for number, unit in re.findall(_PART, text))

@@ -1,0 +1,44 @@
+"""The sites and the traffic that a simulation starts from, whether generated or read from a user's files."""
+
+from dataclasses import dataclass
+
+from leanric.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One row a cell. The origin is the sites' centre; cells of one site share its position."""
+
+    name: tuple[str, ...]
+    site_name: tuple[str, ...]
+    site: Ints
+    """0 to the number of sites, less one, with none missing."""
+    x_m: Floats
+    y_m: Floats
+    frequency_ghz: Floats
+    height_m: Floats
+    tx_dbm: Floats
+    azimuth_deg: Floats
+    """Clockwise from north; NaN for an omnidirectional cell."""
+    idle_w: Floats
+    """This and the next two are NaN where the scenario's power model applies."""
+    load_w: Floats
+    sleep_w: Floats
+    notes: tuple[str, ...] = ()
+    """What was read, assumed and filled in, as sentences for the user."""
+
+
+@dataclass(frozen=True)
+class LoadSeries:
+    """Load as a fraction, with no gaps. Sample i is the mean from start_s + i × period_s on, and the series repeats."""
+
+    start_s: float
+    """Since midnight of the first day."""
+    period_s: float
+    downlink: Floats
+    """[samples, traces]"""
+    uplink: Floats | None
+    """[samples, traces], or None if it was not measured."""
+    trace: Ints
+    """[cells]: which trace each cell follows."""
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,72 @@
+"""Turns a scenario's name or file, and the user's overrides, into a checked scenario."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from leanric.errors import UserError, describe_invalid
+from leanric.scenario.schema import Scenario
+
+BUILT_IN = Path(__file__).with_name("built_in")
+MAX_FILE_BYTES = 1 << 20
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
+
+
+def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overrides: Any) -> Scenario:
+    """Load a built-in scenario or a YAML file, then apply `KEY=VALUE` settings, then the overrides that are not None.
+
+    Keys are dotted, as in `load_scenario("city", ["ues.count=100"], **{"es.policy": "idle"})`.
+    """
+    path = BUILT_IN / f"{source}.yaml" if source in built_in_names() else Path(source)
+    tree = _read(path)
+    tree.setdefault("name", path.stem)
+    for section in tree.values():
+        if isinstance(section, dict) and isinstance(section.get("file"), str):
+            section["file"] = path.parent / section["file"]
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise UserError(f"--set takes KEY=VALUE, such as ues.count=100, not {setting!r}")
+        _assign(tree, key.strip(), _parse(text, f"--set {key}"))
+    for key, value in overrides.items():
+        if value is not None:
+            _assign(tree, key, value)
+    try:
+        return Scenario.model_validate(tree)
+    except ValidationError as error:
+        raise UserError(f"scenario {source}: {describe_invalid(error)}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise UserError(f"no scenario file {path}; the built-in scenarios are {', '.join(built_in_names())}")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is larger than a scenario may be ({MAX_FILE_BYTES} bytes)")
+    tree = _parse(path.read_bytes(), str(path)) or {}
+    if not isinstance(tree, dict):
+        raise UserError(f"{path} must hold keys and values, such as 'period_s: 20'")
+    return tree
+
+
+def _parse(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError) as error:
+        raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
+    except RecursionError:
+        raise UserError(f"{origin} is nested too deeply") from None
+
+
+def _assign(tree: dict[str, Any], key: str, value: Any) -> None:
+    *parents, leaf = key.split(".")
+    for parent in parents:
+        tree = tree.setdefault(parent, {})
+        if not isinstance(tree, dict):
+            raise UserError(f"cannot set {key}: {parent} has no keys of its own")
+    tree[leaf] = value

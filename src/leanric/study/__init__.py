@@ -1,0 +1,1 @@
+"""Batch runs of a scenario beside its baseline."""

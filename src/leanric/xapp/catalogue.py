@@ -1,0 +1,51 @@
+"""Finds the installed xApps and their policies."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from typing import Any
+
+from pydantic import ValidationError
+
+from leanric.e2.node_info import NodeInfo
+from leanric.errors import UserError, describe_invalid
+from leanric.xapp.policy import Policy, PolicySettings
+
+
+@dataclass(frozen=True)
+class XApp:
+    """An xApp, as a package publishes it under the entry point group `leanric.xapps`."""
+
+    name: str
+    policies: Mapping[str, str]
+    """Each policy's name and its `module:Class`, which is imported only when needed."""
+    default: str
+    priority: int = 0
+    """In a conflict, the higher one wins."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """Yardsticks that look inside the simulator, and so work in batch runs only."""
+
+    def policy_class(self, name: str) -> type[Policy]:
+        known = {**self.policies, **self.references}
+        if name not in known:
+            raise UserError(f"{self.name} has no policy {name!r}; it has {', '.join(known)}")
+        policy: type[Policy] = pkgutil.resolve_name(known[name])
+        return policy
+
+    def settings(self, name: str, values: Mapping[str, Any]) -> PolicySettings:
+        try:
+            return self.policy_class(name).Settings.model_validate(values)
+        except ValidationError as error:
+            raise UserError(f"settings of policy {name}: {describe_invalid(error)}") from None
+
+    def create(self, name: str, node: NodeInfo, values: Mapping[str, Any]) -> Policy:
+        return self.policy_class(name)(node, self.settings(name, values))
+
+
+def find_xapp(name: str) -> XApp:
+    installed = entry_points(group="leanric.xapps")
+    if name not in installed.names:
+        raise UserError(f"no xApp {name!r} is installed; there are {', '.join(sorted(installed.names))}")
+    xapp: XApp = installed[name].load()
+    return xapp
