@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Options for the command behind a target, as in: make run ARGS="--port 8081"
+ARGS ?=
+
+.PHONY: help install run test lint test-deploy bench pins
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
+
+install: .venv/.all ## make .venv with everything, development tools included
+
+run: .venv/.serving ## install what serving needs, then start the four services
+	$(BIN)/leanric up $(ARGS)
+
+test: install ## install, then run the tests
+	$(BIN)/pytest $(ARGS)
+
+lint: install ## check style, types and imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-deploy: install ## build the image and test it under Docker Compose
+	$(BIN)/pytest tests/deploy $(ARGS)
+
+bench: .venv/.serving ## time a city day and the control loop
+	$(BIN)/python -m benchmarks.city_day
+	$(BIN)/python -m benchmarks.loop_latency
+
+pins: ## pin the image's dependencies to the newest that pyproject.toml allows; needs Linux and Python 3.11
+	$(PYTHON) -m venv --clear build/pins
+	build/pins/bin/pip install --quiet --disable-pip-version-check --no-compile .
+	{ echo "# Written by: make pins"; build/pins/bin/pip freeze --exclude leanric; } >deploy/requirements.txt
+	rm -rf build/pins
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("leanric needs Python 3.11 or later; name one, as in: make run PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.serving: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check -e .
+	@touch $@
+
+.venv/.all: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check -e '.[dev]'
+	@touch .venv/.serving $@

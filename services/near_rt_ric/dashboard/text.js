@@ -1,0 +1,28 @@
+// How figures and times read on the page.
+
+const formats = [0, 1, 2].map(
+  (digits) =>
+    new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" }),
+);
+
+/** A number with 0 to 2 decimals and its unit, or a dash for what was not measured. */
+export function quantity(value, digits, unit = "") {
+  return Number.isFinite(value) ? formats[digits].format(value) + unit : "–";
+}
+
+export function watts(value) {
+  return value >= 1000 ? quantity(value / 1000, 1, " kW") : quantity(value, 0, " W");
+}
+
+export function timeOfDay(seconds) {
+  return new Date(seconds * 1000).toISOString().slice(11, 16);
+}
+
+/** Unchanged text is left alone, so that it stays selected and screen readers do not repeat it. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+export function show(id, text) {
+  setText(document.getElementById(id), text);
+}
