@@ -1,0 +1,72 @@
+"""Decides whose control stands when two controllers want the same thing."""
+
+from math import inf
+
+from leanric.e2.node_info import MAX_CELLS
+from leanric.e2.rc import Action, Cause, ControlRequest, Controls, Failure
+
+HOLD_S = 900.0
+"""How long, in simulated time, a wake, a lift or a handover keeps weaker controllers from undoing it."""
+
+_MAX_UES = 1 << 18
+_HANDOVER = Action.HANDOVER.value
+
+# Each action's knob, and how long it claims it. A sleep, a share or a cap is claimed for as long as it is in force.
+_KNOBS = {
+    Action.SLEEP.value: ("state", inf),
+    Action.WAKE.value: ("state", HOLD_S),
+    Action.CPU_SHARE.value: ("CPU share", inf),
+    Action.LIFT_CPU_SHARE.value: ("CPU share", HOLD_S),
+    Action.MAX_MCS.value: ("MCS cap", inf),
+    Action.LIFT_MAX_MCS.value: ("MCS cap", HOLD_S),
+    Action.HANDOVER.value: ("serving cell", HOLD_S),
+}
+
+Rank = tuple[int, str]
+
+
+def rank(priority: int, controller: str) -> Rank:
+    """Sorts the strongest controller first: by priority, then by name."""
+    return -priority, controller
+
+
+class Arbiter:
+    """One node's claims. A control claims one knob of one cell, or for a handover, the UE."""
+
+    def __init__(self) -> None:
+        self._claims: dict[tuple[str, float], tuple[Rank, float]] = {}
+
+    def review(self, request: ControlRequest, priority: int, time_s: float) -> tuple[ControlRequest, list[Failure]]:
+        """The admitted part of a request, which is the same object if that is all of it, and the rows overruled."""
+        own, claims, controls = rank(priority, request.controller), self._claims, request.controls
+        overruled = []
+        for row, (action, cell, value, _) in enumerate(controls):
+            target, limit = (value // 1, _MAX_UES) if action == _HANDOVER else (cell, MAX_CELLS)
+            if action not in _KNOBS or not 0 <= target < limit:
+                continue  # it claims nothing, and the node refuses it with the true cause
+            knob, hold_s = _KNOBS[action]
+            claim = claims.get((knob, target))
+            if claim and claim[0] < own and time_s < claim[1]:
+                holder = f"{claim[0][1]} holds the {knob} of {'UE' if action == _HANDOVER else 'cell'} {target:.0f}"
+                overruled.append(Failure(row, Cause.OVERRULED, holder))
+            else:
+                claims[knob, target] = own, time_s + hold_s
+        if not overruled:
+            return request, overruled
+        rows = admitted_rows(len(controls), overruled)
+        admitted = Controls(
+            [controls.actions[row] for row in rows],
+            [controls.cells[row] for row in rows],
+            [controls.values[row] for row in rows],
+            [controls.reasons[row] for row in rows],
+        )
+        return ControlRequest(request.controller, request.step, admitted), overruled
+
+    def release(self, controller: str) -> None:
+        self._claims = {key: claim for key, claim in self._claims.items() if claim[0][1] != controller}
+
+
+def admitted_rows(count: int, overruled: list[Failure]) -> list[int]:
+    """For each row of an admitted request, its row in the request as it was sent."""
+    lost = {failure.row for failure in overruled}
+    return [row for row in range(count) if row not in lost]
