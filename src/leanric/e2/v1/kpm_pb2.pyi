@@ -1,0 +1,122 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Column(_message.Message):
+    __slots__ = ("float32", "int32", "width")
+    FLOAT32_FIELD_NUMBER: _ClassVar[int]
+    INT32_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    float32: bytes
+    int32: bytes
+    width: int
+    def __init__(self, float32: _Optional[bytes] = ..., int32: _Optional[bytes] = ..., width: _Optional[int] = ...) -> None: ...
+
+class Report(_message.Message):
+    __slots__ = ("columns",)
+    class ColumnsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Column
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Column, _Mapping]] = ...) -> None: ...
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.MessageMap[str, Column]
+    def __init__(self, columns: _Optional[_Mapping[str, Column]] = ...) -> None: ...
+
+class Indication(_message.Message):
+    __slots__ = ("lease", "step", "time_s", "report")
+    LEASE_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    lease: int
+    step: int
+    time_s: float
+    report: bytes
+    def __init__(self, lease: _Optional[int] = ..., step: _Optional[int] = ..., time_s: _Optional[float] = ..., report: _Optional[bytes] = ...) -> None: ...
+
+class NodeStatus(_message.Message):
+    __slots__ = ("step", "time_s", "report", "totals", "baseline_totals", "finished")
+    class TotalsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class BaselineTotalsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    TOTALS_FIELD_NUMBER: _ClassVar[int]
+    BASELINE_TOTALS_FIELD_NUMBER: _ClassVar[int]
+    FINISHED_FIELD_NUMBER: _ClassVar[int]
+    step: int
+    time_s: float
+    report: bytes
+    totals: _containers.ScalarMap[str, float]
+    baseline_totals: _containers.ScalarMap[str, float]
+    finished: bool
+    def __init__(self, step: _Optional[int] = ..., time_s: _Optional[float] = ..., report: _Optional[bytes] = ..., totals: _Optional[_Mapping[str, float]] = ..., baseline_totals: _Optional[_Mapping[str, float]] = ..., finished: _Optional[bool] = ...) -> None: ...
+
+class Cells(_message.Message):
+    __slots__ = ("name", "nci", "tac", "site", "x_m", "y_m", "frequency_ghz", "idle_w", "load_w", "sleep_w", "buffer_target_bytes")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NCI_FIELD_NUMBER: _ClassVar[int]
+    TAC_FIELD_NUMBER: _ClassVar[int]
+    SITE_FIELD_NUMBER: _ClassVar[int]
+    X_M_FIELD_NUMBER: _ClassVar[int]
+    Y_M_FIELD_NUMBER: _ClassVar[int]
+    FREQUENCY_GHZ_FIELD_NUMBER: _ClassVar[int]
+    IDLE_W_FIELD_NUMBER: _ClassVar[int]
+    LOAD_W_FIELD_NUMBER: _ClassVar[int]
+    SLEEP_W_FIELD_NUMBER: _ClassVar[int]
+    BUFFER_TARGET_BYTES_FIELD_NUMBER: _ClassVar[int]
+    name: _containers.RepeatedScalarFieldContainer[str]
+    nci: _containers.RepeatedScalarFieldContainer[int]
+    tac: _containers.RepeatedScalarFieldContainer[int]
+    site: _containers.RepeatedScalarFieldContainer[int]
+    x_m: _containers.RepeatedScalarFieldContainer[float]
+    y_m: _containers.RepeatedScalarFieldContainer[float]
+    frequency_ghz: _containers.RepeatedScalarFieldContainer[float]
+    idle_w: _containers.RepeatedScalarFieldContainer[float]
+    load_w: _containers.RepeatedScalarFieldContainer[float]
+    sleep_w: _containers.RepeatedScalarFieldContainer[float]
+    buffer_target_bytes: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, name: _Optional[_Iterable[str]] = ..., nci: _Optional[_Iterable[int]] = ..., tac: _Optional[_Iterable[int]] = ..., site: _Optional[_Iterable[int]] = ..., x_m: _Optional[_Iterable[float]] = ..., y_m: _Optional[_Iterable[float]] = ..., frequency_ghz: _Optional[_Iterable[float]] = ..., idle_w: _Optional[_Iterable[float]] = ..., load_w: _Optional[_Iterable[float]] = ..., sleep_w: _Optional[_Iterable[float]] = ..., buffer_target_bytes: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class NodeInfo(_message.Message):
+    __slots__ = ("id", "scenario", "period_s", "pool_cores", "min_rsrp_dbm", "max_ues_per_cell", "prbs", "noise_dbm", "measurements", "cells")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SCENARIO_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_S_FIELD_NUMBER: _ClassVar[int]
+    POOL_CORES_FIELD_NUMBER: _ClassVar[int]
+    MIN_RSRP_DBM_FIELD_NUMBER: _ClassVar[int]
+    MAX_UES_PER_CELL_FIELD_NUMBER: _ClassVar[int]
+    PRBS_FIELD_NUMBER: _ClassVar[int]
+    NOISE_DBM_FIELD_NUMBER: _ClassVar[int]
+    MEASUREMENTS_FIELD_NUMBER: _ClassVar[int]
+    CELLS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    scenario: str
+    period_s: float
+    pool_cores: float
+    min_rsrp_dbm: float
+    max_ues_per_cell: int
+    prbs: int
+    noise_dbm: float
+    measurements: _containers.RepeatedScalarFieldContainer[str]
+    cells: Cells
+    def __init__(self, id: _Optional[str] = ..., scenario: _Optional[str] = ..., period_s: _Optional[float] = ..., pool_cores: _Optional[float] = ..., min_rsrp_dbm: _Optional[float] = ..., max_ues_per_cell: _Optional[int] = ..., prbs: _Optional[int] = ..., noise_dbm: _Optional[float] = ..., measurements: _Optional[_Iterable[str]] = ..., cells: _Optional[_Union[Cells, _Mapping]] = ...) -> None: ...
