@@ -21,7 +21,7 @@ export function showSummary(summary) {
   };
 
   tile("energy", quantity(summary?.energy_saved_pct, 1, "%"), `used ${against("energy_kwh", " kWh")}`, tone);
-  tile("cpu", quantity(summary?.cpu_saved_pct, 1, "%"), against("cpu_core_hours", " core-hours"), tone);
+  tile("cpu", quantity(summary?.cpu_saved_pct, 1, "%"), `reserved ${against("cpu_core_hours", " core-h")}`, tone);
   tile(
     "asleep",
     summary ? `${quantity(summary.cells_off_final, 0)} of ${quantity(summary.cells, 0)}` : "–",
