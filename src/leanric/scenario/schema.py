@@ -37,7 +37,7 @@ class Ues(Section):
     count: int | None = Field(None, ge=0, le=MAX_UES)
     """By default, per_site for each site."""
     per_site: float = Field(15, ge=0, le=10_000)
-    speed_mps: float = Field(1.0, ge=0, le=100)
+    speed_mps: float = Field(0.83, ge=0, le=100)
     """The mean. Each UE keeps its own, between a half and one and a half times this."""
     area_m: float | None = Field(None, gt=0, le=100_000)
     """Keep UEs in a square of this side, around the sites' centre. By default they are where the sites are."""
@@ -46,6 +46,8 @@ class Ues(Section):
 class Radio(Section):
     propagation: Literal["uma-nlos", "uma-los", "umi-nlos", "umi-los", "free-space"] = "uma-nlos"
     shadowing_db: float = Field(6, ge=0, le=20)
+    fading_db: float = Field(1.5, ge=0, le=10)
+    """The standard deviation of a cell's uplink SNR from one 100 ms to the next."""
     min_rss_dbm: float = -92
     """The weakest signal, over the whole carrier, that can serve a UE."""
     max_ues_per_cell: int = Field(200, ge=1, le=MAX_UES)
@@ -80,8 +82,8 @@ class Traffic(Section):
     """Demand grows with a UE's link rate to this power: with 0 all ask the same bit rate, with 1 the same airtime."""
     uplink_ratio: float = Field(1, ge=0, le=10)
     """Uplink airtime over downlink load."""
-    burstiness: float = Field(0.25, ge=0, le=2)
-    """The coefficient of variation of a cell's uplink arrivals in 100 ms."""
+    burst_bytes: float = Field(1500, ge=0, le=1e7)
+    """Uplink data arrives at random, in bursts of this size."""
     surges: list[Surge] = Field([], max_length=1000)
 
 

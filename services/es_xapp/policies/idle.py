@@ -1,0 +1,62 @@
+"""The paper's baseline: sleep every cell that has no UE."""
+
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from leanric.arrays import Bools
+from leanric.xapp import Controls, NodeInfo, Policy, PolicySettings, Report, kpm
+
+_NEARLY_AS_STRONG_DB = 6
+
+
+class Idle(Policy):
+    """The paper's UEs stand still, so it never wakes a cell. Here one wakes for a UE in outage or a busy neighbour."""
+
+    class Settings(PolicySettings):
+        wake_load_pct: float = Field(65, gt=0, le=100)
+        """A cell above this PRB use gets a neighbour woken."""
+        hold_s: float = Field(1800, ge=0)
+        """A cell that woke stays on at least this long."""
+
+    measurements: ClassVar[tuple[str, ...]] = (
+        *(kpm.ASLEEP, kpm.PRB_DL, kpm.PRB_UL, kpm.CONNECTED),
+        *(kpm.UE_CELL, kpm.UE_PRB_DL, kpm.UE_NEIGHBOURS, kpm.UE_RSRP),
+    )
+
+    def __init__(self, node: NodeInfo, settings: PolicySettings | None = None) -> None:
+        super().__init__(node, settings)
+        self._last_asleep_s = np.full(len(node.cells), -np.inf)
+
+    def decide(self, report: Report) -> Controls:
+        asleep = report[kpm.ASLEEP] == 1
+        self._last_asleep_s[asleep] = report.time_s
+        controls = Controls()
+        if asleep.any():
+            self._wake(report, asleep, controls)
+        self._sleep(report, ~asleep & (report.time_s - self._last_asleep_s > self.settings.hold_s), controls)
+        return controls
+
+    def _sleep(self, report: Report, may_sleep: Bools, controls: Controls) -> None:
+        controls.sleep(np.flatnonzero(may_sleep & (report[kpm.CONNECTED] == 0)), "it has no UEs")
+
+    def _wake(self, report: Report, asleep: Bools, controls: Controls) -> None:
+        serving, neighbours, rsrp_dbm = report[kpm.UE_CELL], report[kpm.UE_NEIGHBOURS], report[kpm.UE_RSRP]
+        woken: dict[int, str] = {}
+        for ue in np.flatnonzero(serving < 0):
+            heard_dbm = np.where(asleep[neighbours[ue]], rsrp_dbm[ue], -np.inf)
+            if heard_dbm.max() >= self.node.min_rsrp_dbm:
+                woken[neighbours[ue, heard_dbm.argmax()]] = f"UE {ue} has no cell"
+
+        load_pct = np.maximum(report[kpm.PRB_DL], report[kpm.PRB_UL])
+        for busy in np.flatnonzero(load_pct > self.settings.wake_load_pct):
+            ues = np.flatnonzero(serving == busy)
+            cells, heard_dbm = neighbours[ues], rsrp_dbm[ues]
+            own_dbm = heard_dbm[cells == busy][:, None]
+            takes = asleep[cells] & (heard_dbm >= np.maximum(own_dbm - _NEARLY_AS_STRONG_DB, self.node.min_rsrp_dbm))
+            if takes.any():
+                relief = np.bincount(cells.ravel(), (takes * report[kpm.UE_PRB_DL][ues, None]).ravel())
+                woken[int(relief.argmax())] = f"cell {busy} is at {load_pct[busy]:.0f}% load"
+        for cell, reason in woken.items():
+            controls.wake(cell, reason)

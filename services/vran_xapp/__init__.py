@@ -1,0 +1,13 @@
+"""The vRAN xApp: it sets each cell's CPU share and maximum MCS."""
+
+from leanric.xapp import XApp
+
+XAPP = XApp(
+    name="vran-xapp",
+    policies={
+        "legacy": "leanric.xapp.policy:Passive",
+        "adaptive": "vran_xapp.policies.adaptive:Adaptive",
+    },
+    default="adaptive",
+    priority=10,
+)

@@ -1,0 +1,1 @@
+"""The vRAN policies that can be deployed: they know only what E2 tells them."""

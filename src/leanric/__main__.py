@@ -1,0 +1,3 @@
+from leanric.cli.main import main
+
+main()

@@ -1,0 +1,29 @@
+"""The entry point. Commands import what they need when they run, so that --help answers at once."""
+
+import sys
+
+import typer
+
+from leanric.cli.run import run
+from leanric.errors import UserError
+
+app = typer.Typer(
+    help="A small O-RAN near-RT RIC that sleeps cells and allots vRAN CPU, with a simulator to try it on.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(run)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="leanric")
+    except UserError as error:
+        sys.exit(f"leanric: {error}")

@@ -1,0 +1,38 @@
+"""The options that commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from leanric.scenario.schema import Scenario
+
+ScenarioArgument = Annotated[str, typer.Argument(metavar="SCENARIO", help="A built-in scenario, or a YAML file.")]
+Seed = Annotated[int | None, typer.Option("--seed", help="Seeds the users, their movement, traffic and fading.")]
+SitesFile = Annotated[Path | None, typer.Option("--sites", metavar="FILE", help="Your own list of sites or cells.")]
+TrafficFile = Annotated[Path | None, typer.Option("--traffic", metavar="FILE", help="Your own measured load.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a scenario key, such as ues.count=300. May be repeated."),
+]
+EsPolicy = Annotated[str | None, typer.Option("--es", metavar="POLICY", help="The energy policy.")]
+VranPolicy = Annotated[str | None, typer.Option("--vran", metavar="POLICY", help="The vRAN policy.")]
+Duration = Annotated[str | None, typer.Option("--duration", metavar="TIME", help="Simulated time: 90m, 24h, 7d.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
+
+
+def scenario_from(
+    source: str,
+    seed: int | None,
+    sites: Path | None,
+    traffic: Path | None,
+    settings: list[str] | None,
+    es: str | None,
+    vran: str | None,
+    duration: str | None = None,
+) -> "Scenario":
+    from leanric.scenario.load import load_scenario
+
+    overrides = {"sites.file": sites, "traffic.file": traffic, "es.policy": es, "vran.policy": vran}
+    return load_scenario(source, settings or (), seed=seed, duration_s=duration, **overrides)

@@ -1,0 +1,17 @@
+"""Compiles the loops that NumPy cannot express."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, and keep the result on disk.
+
+    Numba notices changes only in the kernel's own file, so a kernel takes what other files define as arguments.
+    Kernels write into arrays that the caller made: allocating inside one makes it much slower to compile.
+    """
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

@@ -1,0 +1,188 @@
+"""Checks controls and applies them to a network. The network protects itself here."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from leanric import lte
+from leanric.e2.rc import STALE_AFTER_STEPS, Action, Cause, ControlRequest, Failure
+from leanric.ran.network import Network
+
+_POOL_SLACK = 1 + 1e-9  # shares that were scaled to fill the pool may add up to a rounding error more
+
+
+class _Order(NamedTuple):
+    cell: int
+    value: float
+    controller: str
+    row: int
+    failures: list[Failure]
+
+    def fail(self, detail: str) -> None:
+        self.failures.append(Failure(self.row, Cause.CONTROL_FAILED_TO_EXECUTE, detail))
+
+
+class Actuator:
+    """Remembers who set what, so that a controller's work alone can be undone."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._slept_by: dict[int, str] = {}
+        self._quota_by: dict[int, str] = {}
+        self._cap_by: dict[int, str] = {}
+        self._steered_by: dict[int, str] = {}
+
+    def apply(self, requests: Sequence[ControlRequest], step: int) -> list[list[Failure]]:
+        """Apply in one order: share cuts, wakes, share rises, MCS caps, handovers, sleeps."""
+        orders: dict[int, list[_Order]] = {action.value: [] for action in Action}
+        outcomes = [self._sort(request, step, orders) for request in requests]
+        network = self._network
+
+        for order in orders[Action.LIFT_CPU_SHARE]:
+            network.quota_cores[order.cell] = np.nan
+        # A sleeping cell's share is only held for it, so it can always be set, and before the cell wakes.
+        rises = []
+        for order in {order.cell: order for order in orders[Action.CPU_SHARE]}.values():
+            if order.value <= network.quota_cores[order.cell] or not network.on[order.cell]:
+                self._set_quota(order)
+            else:
+                rises.append(order)
+        for order in orders[Action.WAKE]:
+            self._wake(order.cell)
+        self._raise_quotas(rises)
+        for order in orders[Action.LIFT_MAX_MCS]:
+            network.max_mcs[order.cell] = np.nan
+        for order in orders[Action.MAX_MCS]:
+            network.max_mcs[order.cell], self._cap_by[order.cell] = order.value, order.controller
+        self._hand_over(orders[Action.HANDOVER])
+        for order in orders[Action.SLEEP]:
+            self._sleep(order)
+        return [sorted(failures) for failures in outcomes]
+
+    def release(self, controller: str | None) -> None:
+        def take(owners: dict[int, str]) -> list[int]:
+            taken = [key for key, owner in owners.items() if controller in (None, owner)]
+            for key in taken:
+                del owners[key]
+            return taken
+
+        network = self._network
+        network.quota_cores[take(self._quota_by)] = np.nan
+        network.max_mcs[take(self._cap_by)] = np.nan
+        network.users.steered_db[take(self._steered_by)] = 0
+        for cell in take(self._slept_by):
+            self._wake(cell)
+
+    def _sort(self, request: ControlRequest, step: int, orders: dict[int, list[_Order]]) -> list[Failure]:
+        """File a request's valid controls under their actions, and return the failures of the others."""
+        refusal = None
+        if not step:
+            refusal = Cause.SYSTEM_NOT_READY, "the node has made no report yet"
+        elif request.step is not None and not 0 <= step - request.step < STALE_AFTER_STEPS:
+            refusal = Cause.CONTROL_TIMER_EXPIRED, f"it answers report {request.step}, and the node is at {step}"
+        if refusal:
+            return [Failure(row, *refusal) for row in range(len(request.controls))]
+        failures: list[Failure] = []
+        for row, (action, cell, value, _) in enumerate(request.controls):
+            if action not in orders:
+                failures.append(Failure(row, Cause.ACTION_NOT_SUPPORTED, f"there is no action {action}"))
+            elif fault := self._fault(action, cell, value):
+                failures.append(Failure(row, Cause.CONTROL_MESSAGE_INVALID, fault))
+            else:
+                orders[action].append(_Order(cell, value, request.controller, row, failures))
+        return failures
+
+    def _fault(self, action: int, cell: int, value: float) -> str | None:
+        topology = self._network.topology
+        if not 0 <= cell < topology.cells:
+            return f"there is no cell {cell}"
+        if not math.isfinite(value):
+            return f"the value is {value}"
+        if action == Action.CPU_SHARE:
+            pool = self._network.pool_cores
+            return None if 0 <= value <= pool * _POOL_SLACK else f"a share is 0 to {pool:g} cores, not {value:g}"
+        if action == Action.MAX_MCS and (value % 1 or not 0 <= value <= lte.MAX_UL_MCS):
+            return f"an MCS is a whole number from 0 to {lte.MAX_UL_MCS}, not {value:g}"
+        if action == Action.HANDOVER and (value % 1 or not 0 <= value < topology.ues):
+            return f"there is no UE {value:g}"
+        return None
+
+    def _set_quota(self, order: _Order) -> None:
+        self._network.quota_cores[order.cell], self._quota_by[order.cell] = order.value, order.controller
+
+    def _raise_quotas(self, rises: list[_Order]) -> None:
+        if not rises:
+            return
+        network = self._network
+        held = np.where(network.on & (network.quota_cores > 0), network.quota_cores, 0)
+        free = network.pool_cores * _POOL_SLACK - float(held.sum())
+        for order in rises:
+            more = order.value - held[order.cell]
+            if more > free:
+                order.fail(f"it needs {more:.3f} more cores, and the pool has {max(free, 0):.3f} left")
+            else:
+                free -= more
+                self._set_quota(order)
+
+    def _wake(self, cell: int) -> None:
+        """A cell always wakes. Its held share is cut to what is free, and the others shrink if its floor is not."""
+        network = self._network
+        if network.on[cell]:
+            return
+        quota, limited = network.quota_cores, network.on & ~np.isnan(network.quota_cores)
+        # In a pool too small for every floor, the newcomer gets an equal part rather than everyone else's.
+        floor = min(network.topology.decoder.floor_cores, network.pool_cores / (np.count_nonzero(network.on) + 1))
+        room = network.pool_cores - floor * np.count_nonzero(network.on & ~limited)
+        taken = quota[limited].sum()
+        if taken > room - floor:
+            quota[limited] *= max(room - floor, 0) / max(taken, 1e-30)
+        quota[cell] = np.minimum(quota[cell], max(room - taken, floor))
+        network.on[cell] = True
+        network.switches += 1
+        self._slept_by.pop(cell, None)
+
+    def _hand_over(self, orders: list[_Order]) -> None:
+        """Moves are made together, so that full cells can swap UEs."""
+        if not orders:
+            return
+        network, links = self._network, self._network.period.links
+        radio, serving = network.topology.scenario.radio, network.users.serving
+        moves: dict[int, tuple[_Order, int]] = {}
+        for order in orders:
+            ue = int(order.value)
+            heard = np.flatnonzero((links.cell[ue] == order.cell) & (links.rss_dbm[ue] >= radio.min_rss_dbm))
+            if not network.on[order.cell]:
+                order.fail("the target cell is asleep")
+            elif not heard.size:
+                order.fail(f"UE {ue} does not hear the target cell well enough")
+            elif ue in moves:
+                order.fail(f"UE {ue} already has a handover in this step")
+            else:
+                moves[ue] = order, int(heard[0])
+        while True:
+            after = serving.copy()
+            after[list(moves)] = [order.cell for order, _ in moves.values()]
+            excess = np.bincount(after + 1, minlength=len(network.on) + 1)[1:] - radio.max_ues_per_cell
+            if excess.max() <= 0:
+                break
+            for ue, (order, _) in reversed(list(moves.items())):
+                if excess[order.cell] > 0 and serving[ue] != order.cell:
+                    excess[order.cell] -= 1
+                    order.fail("the target cell is full")
+                    del moves[ue]
+        for ue, (order, column) in moves.items():
+            network.users.steer(ue, order.cell, column)
+            self._steered_by[ue] = order.controller
+
+    def _sleep(self, order: _Order) -> None:
+        network = self._network
+        if network.on[order.cell]:
+            network.on[order.cell] = False
+            if stranded := network.users.evacuate(order.cell, network.period.links, network.on):
+                network.on[order.cell] = True
+                order.fail(f"it would leave {stranded} of its UEs without a cell")
+                return
+            network.switches += 1
+        self._slept_by[order.cell] = order.controller

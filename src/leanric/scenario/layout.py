@@ -1,0 +1,51 @@
+"""A scenario's cells: generated, or read from the user's site list."""
+
+import math
+
+import numpy as np
+
+from leanric.arrays import Array
+from leanric.e2.node_info import MAX_CELLS
+from leanric.errors import UserError
+from leanric.scenario.inputs import Layout
+from leanric.scenario.schema import Sites
+
+
+def make_layout(sites: Sites) -> Layout:
+    if sites.file is not None:
+        from leanric.scenario.readers.sites import read_sites
+
+        return read_sites(sites)
+    carriers = len(sites.carriers_ghz)
+    cells = sites.count * carriers
+    if cells > MAX_CELLS:
+        raise UserError(f"sites.count={sites.count} makes {cells} cells, and a node holds at most {MAX_CELLS}")
+    site = np.repeat(np.arange(sites.count), carriers)
+    position = _positions_m(sites)[site]
+    frequency_ghz = np.tile(sites.carriers_ghz, sites.count)
+    unset = np.full(cells, np.nan)
+    return Layout(
+        name=tuple(f"site-{s}/{f:g}" for s, f in zip(site, frequency_ghz, strict=True)),
+        site_name=tuple(f"site-{s}" for s in site),
+        site=site,
+        x_m=position.real.copy(),
+        y_m=position.imag.copy(),
+        frequency_ghz=frequency_ghz,
+        height_m=np.full(cells, float(sites.height_m)),
+        tx_dbm=np.full(cells, float(sites.tx_dbm)),
+        azimuth_deg=unset,
+        idle_w=unset,
+        load_w=unset,
+        sleep_w=unset,
+    )
+
+
+def _positions_m(sites: Sites) -> Array:
+    """[sites], as x + iy."""
+    row, column = np.divmod(np.arange(sites.count), math.ceil(math.sqrt(sites.count)))
+    points = column + row % 2 / 2 + 0.75**0.5 * 1j * row if sites.layout == "hexagonal" else column + 1j * row
+    # The network is the same for every seed, so that its CPU pool is too.
+    radius, angle = np.random.default_rng(0).random((2, sites.count))
+    points = points + sites.jitter * np.sqrt(radius) * np.exp(2j * np.pi * angle)
+    centred: Array = (points - points.mean()) * sites.spacing_m
+    return centred

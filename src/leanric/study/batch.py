@@ -1,0 +1,83 @@
+"""One run in one process: the node, the policies and the arbitration of the live system, without its sockets."""
+
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from leanric.control.arbitration import Arbiter, rank
+from leanric.e2.rc import Cause, ControlRequest, Controls
+from leanric.ran.node import Node
+from leanric.scenario.schema import Scenario
+from leanric.summary import summarise
+from leanric.xapp.catalogue import XApp, find_xapp
+from leanric.xapp.policy import Policy
+
+
+@dataclass
+class Seat:
+    """One xApp in a run, and what went wrong for it."""
+
+    xapp: XApp
+    policy_name: str
+    policy: Policy
+    errors: int = 0
+    first_error: str = ""
+    failures: Counter[Cause] = field(default_factory=Counter)
+
+
+class Run:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.node = Node(scenario)
+        self.seats = []
+        for name, choice in scenario.xapps.items():
+            xapp = find_xapp(name)
+            policy_name = choice.policy or xapp.default
+            self.seats.append(Seat(xapp, policy_name, xapp.create(policy_name, self.node.info, choice.settings)))
+        self.seats.sort(key=lambda seat: rank(seat.xapp.priority, seat.xapp.name))
+        self._arbiter = Arbiter()
+
+    def step(self) -> None:
+        self.node.step()
+        admitted = []
+        for seat in self.seats:
+            request = ControlRequest(seat.xapp.name, self.node.step_count, self._ask(seat))
+            request, overruled = self._arbiter.review(request, seat.xapp.priority, self.node.time_s)
+            seat.failures.update(failure.cause for failure in overruled)
+            admitted.append(request)
+        for seat, failures in zip(self.seats, self.node.apply(admitted), strict=True):
+            seat.failures.update(failure.cause for failure in failures)
+
+    def finish(self, on_step: Callable[[int], None] | None = None) -> dict[str, Any]:
+        """Run to the scenario's end, and return the summary."""
+        while self.node.step_count < self.scenario.steps:
+            self.step()
+            if on_step:
+                on_step(self.node.step_count)
+        return summarise(self.node.totals, self.node.baseline_totals)
+
+    def problems(self) -> list[str]:
+        """Sentences on policies that raised, and on controls that were refused."""
+        lines = []
+        for seat in self.seats:
+            if seat.errors:
+                lines.append(f"{seat.policy_name} raised on {seat.errors} reports. The first time:\n{seat.first_error}")
+            lines += [f"{count} controls of {seat.policy_name} failed: {c.label}" for c, count in seat.failures.items()]
+        return lines
+
+    def _ask(self, seat: Seat) -> Controls:
+        measured = self.node.info.measurements
+        report = self.node.report(name for name in seat.policy.measurements if name in measured)
+        try:
+            return seat.policy.decide(report)
+        except Exception:
+            seat.errors += 1
+            seat.first_error = seat.first_error or traceback.format_exc()
+            return Controls()
+
+
+def run(scenario: Scenario, on_step: Callable[[int], None] | None = None) -> dict[str, Any]:
+    """A scenario's summary, beside its baseline's."""
+    return Run(scenario).finish(on_step)
