@@ -17,9 +17,51 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
-class Sites(Section):
+class TableFile(Section):
+    """A user's table, and the answers to what such a file may leave open."""
+
+    file: Path | None = None
+    sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    """Of a workbook. By default, the one that has the columns."""
+    encoding: Literal["utf-8", "utf-16", "latin-1"] = "utf-8"
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, for values such as 1,234 in a file whose other numbers do not show it."""
+
+
+class SiteColumns(Section):
+    """The titles of columns that do not have one of the usual names."""
+
+    site: str | None = None
+    cell: str | None = None
+    latitude: str | None = None
+    longitude: str | None = None
+    x: str | None = None
+    y: str | None = None
+    frequency: str | None = None
+    band: str | None = None
+    height: str | None = None
+    power: str | None = None
+    azimuth: str | None = None
+    idle_w: str | None = None
+    load_w: str | None = None
+    sleep_w: str | None = None
+
+
+class TrafficColumns(Section):
+    """The titles of columns that do not have one of the usual names."""
+
+    time: str | None = None
+    date: str | None = None
+    site: str | None = None
+    cell: str | None = None
+    downlink: str | None = None
+    uplink: str | None = None
+
+
+class Sites(TableFile):
     file: Path | None = None
     """A site list, which replaces the generated layout."""
+    columns: SiteColumns = SiteColumns()
     count: int = Field(40, ge=1, le=MAX_CELLS)
     """The area grows with it."""
     layout: Literal["hexagonal", "grid"] = "hexagonal"
@@ -69,9 +111,14 @@ class Surge(Section):
     duration_s: Seconds = 3600
 
 
-class Traffic(Section):
+class Traffic(TableFile):
     file: Path | None = None
     """Measured load, which replaces the daily profile."""
+    columns: TrafficColumns = TrafficColumns()
+    date_order: Literal["day-first", "month-first"] | None = None
+    """For dates such as 01/02/2024, where the file does not settle it."""
+    unit: Literal["fraction", "percent"] | None = None
+    """Of loads that carry no % sign, where the file does not settle it."""
     load: float | None = Field(None, ge=0, le=1)
     """A constant mean load, which replaces the daily profile."""
     spread: float = Field(0.25, ge=0, le=1)

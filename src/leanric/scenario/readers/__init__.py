@@ -1,0 +1,1 @@
+"""Readers for users' files. `table` turns any file into named, typed columns; `sites` and `traffic` give them meaning."""

@@ -1,0 +1,31 @@
+"""Names of sites and cells, which match and sort whatever their letter case."""
+
+import re
+
+import numpy as np
+
+from leanric.arrays import Ints
+from leanric.scenario.readers.table import Table
+
+
+def fold(name: str) -> str:
+    """What two spellings of one name share. Spreadsheets drop a number's leading zeros, and may add `.0`."""
+    name = " ".join(name.casefold().split())
+    number = re.fullmatch(r"0*(\d+)(?:\.0)?", name)
+    return number[1] if number else name
+
+
+def natural(name: str) -> list[str]:
+    """A sort key that puts site-2 before site-10."""
+    return [part.zfill(24) if part.isdigit() else part for part in re.split(r"(\d+)", fold(name))] + [fold(name)]
+
+
+def read_names(table: Table, key: str) -> tuple[list[str], Ints]:
+    """The distinct names in order, of which the first is empty, and each row's index among them."""
+    if key not in table:
+        return [""], np.zeros(len(table), np.int32)
+    column = table.columns[key]
+    folded = [fold(text) for text in column.spellings]
+    names = sorted(dict(zip(folded[::-1], column.spellings[::-1], strict=True)).values(), key=natural)
+    index = {fold(name): at for at, name in enumerate(names)}
+    return names, np.array([index[name] for name in folded], np.int32)[column.spelling]

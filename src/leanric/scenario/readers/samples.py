@@ -1,0 +1,179 @@
+"""Reads a traffic file as checked samples: who, when and how much."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from leanric.arrays import Floats, Ints
+from leanric.errors import UserError
+from leanric.scenario.readers.fields import Field, Units, simplify
+from leanric.scenario.readers.names import read_names
+from leanric.scenario.readers.numbers import read_as_written
+from leanric.scenario.readers.site_columns import CELL_NAMES, SITE_NAMES
+from leanric.scenario.readers.table import Table, read_table
+from leanric.scenario.readers.times import DAY_S, TIME_UNITS, read_times
+from leanric.scenario.schema import Traffic
+
+FULL_LOAD = 1e9
+"""Loads are whole multiples of 1 / FULL_LOAD, so that their sums are exact and do not depend on the rows' order."""
+MAX_TRACES = 500_000
+MAX_DAYS = 3660
+
+
+def _load_names(short: str, long: str) -> str:
+    quantities = ("load", "prb_utilization", "prb_utilisation", "prb_util", "prb_usage", "prb", "rb")
+    sides = [f"{side}_{name} {name}_{side}" for name in quantities for side in (short, long, long + "link")]
+    return " ".join([f"RRU.PrbTot{short}", *sides, long + "link", short])
+
+
+_LOAD: Units = {"pct": lambda value: value / 100, "fraction": lambda value: value, "ratio": lambda value: value}
+_EITHER_SIDE = " load cell_load prb_utilization prb_utilisation prb_util prb_usage utilization utilisation traffic"
+_FIELDS = {
+    "time": Field(
+        "time",
+        "time timestamp datetime start_time period_start_time begin_time collection_time result_time time_of_day"
+        " epoch unix_time ts t hour hours",
+        TIME_UNITS,
+    ),
+    "date": Field("time", "date day"),
+    "site": Field("text", SITE_NAMES),
+    "cell": Field("text", CELL_NAMES + " name id"),
+    "downlink": Field("number", _load_names("dl", "down") + _EITHER_SIDE, _LOAD),
+    "uplink": Field("number", _load_names("ul", "up"), _LOAD),
+}
+
+
+@dataclass(frozen=True)
+class Samples:
+    """One row a sample. No two have the same trace and time, and each trace has some downlink load."""
+
+    names: list[tuple[str, str]]
+    """[traces]: site and cell, in order. Either may be empty."""
+    trace: Ints
+    time_ms: Ints
+    """Since midnight of the first day."""
+    downlink: Floats
+    """In parts of FULL_LOAD; NaN where unknown."""
+    uplink: Floats | None
+    notes: list[str]
+
+
+def read_samples(traffic: Traffic) -> Samples:
+    fields = {key: replace(field, chosen=getattr(traffic.columns, key)) for key, field in _FIELDS.items()}
+    table = read_table(traffic, "traffic", fields, ["time|date", "downlink"])
+    seconds, notes = read_times(table, traffic.date_order)
+    time_ms = np.rint((seconds - seconds.min() // DAY_S * DAY_S) * 1000).astype(np.int64)
+    _check_span(table, time_ms)
+    loads: dict[str, Floats] = {}
+    unit = None
+    for key in ("downlink", "uplink"):
+        if key in table:
+            loads[key], unit = _read_load(table, key, traffic.unit, unit, notes)
+    known = ~np.isnan(loads["downlink"])
+    if not known.any():
+        raise UserError(f"{table.path} has no value in its column {table.title('downlink')!r}")
+    names, trace = _traces(table)
+    rows = _distinct_rows(table, trace, time_ms, loads)
+    if rows is not None:
+        notes.append(f"Left out {len(table) - len(rows):,} rows that repeat others.")
+        trace, time_ms, loads = trace[rows], time_ms[rows], {key: load[rows] for key, load in loads.items()}
+        known = ~np.isnan(loads["downlink"])
+    if not known.all() and not (measured := np.bincount(trace[known], minlength=len(names)) > 0).all():
+        notes.append(f"Left out {np.count_nonzero(~measured):,} traces that have no load at all.")
+        names, kept = [name for name, has in zip(names, measured, strict=True) if has], measured[trace]
+        trace, time_ms = (np.cumsum(measured) - 1)[trace[kept]], time_ms[kept]
+        loads = {key: load[kept] for key, load in loads.items()}
+    traces = "1 trace" if len(names) == 1 else f"{len(names):,} traces"
+    notes.insert(0, f"Read {len(table):,} rows in {traces} from {table.path.name} ({table.describe()}).")
+    return Samples(names, trace, time_ms, loads["downlink"], loads.get("uplink"), notes)
+
+
+def _time_keys(table: Table) -> list[str]:
+    return [key for key in ("date", "time") if key in table]
+
+
+def _check_span(table: Table, time_ms: Ints) -> None:
+    """One mistyped year would otherwise become years of filled-in load."""
+    span = int(time_ms.max()) // (DAY_S * 1000) + 1
+    if span <= 62:
+        return
+    days = np.count_nonzero(np.bincount(time_ms // (DAY_S * 1000)))
+    if span > MAX_DAYS or days * 32 < span:
+        first, last = (table.quote(int(row), *_time_keys(table)) for row in (time_ms.argmin(), time_ms.argmax()))
+        problem = f"the limit is {MAX_DAYS:,}" if span > MAX_DAYS else f"only {days} of them have samples"
+        raise UserError(f"{table.path}, {first} and {last} are {span - 1:,} days apart, and {problem}; is one wrong?")
+
+
+def _read_load(
+    table: Table, key: str, setting: str | None, downlink_unit: str | None, notes: list[str]
+) -> tuple[Floats, str | None]:
+    """The load, and the unit of its bare numbers if nothing but their size gave it."""
+    numbers, match = read_as_written(table, key), table.columns[key].match
+    values = numbers.values
+    bare = np.where(numbers.converted, np.nan, values) if numbers.converted.any() else values
+    titled = {"pct": "percent", "fraction": "fraction", "ratio": "fraction", None: None}[match.unit]
+    if simplify(match.title).startswith("rruprbtot"):
+        titled = titled or "percent"  # TS 28.552
+    unit, inferred = setting or titled or downlink_unit, None
+    positive, above_one = np.count_nonzero(bare > 0), bare > 1
+    question = "set traffic.unit to fraction or percent"
+    if not setting and positive:
+        # A spreadsheet stores a cell that shows 45% as 0.45, whatever the title says.
+        in_doubt = numbers.converted.any() or (titled == "percent" and key == "downlink")
+        if in_doubt and not above_one.any():
+            raise table.error(int(np.nanargmax(bare)), key, f"may be a fraction or a percentage; {question}")
+        if unit is None:
+            unit = inferred = "percent" if np.count_nonzero(bare > 2) * 4 > positive else "fraction"
+            if unit == "fraction":
+                table.refuse(above_one, key, f"is over 100% as a fraction, which the others seem to be; {question}")
+            notes.append(f"{match.title} is read as a {unit.replace('percent', 'percentage')} (traffic.unit).")
+    if unit == "percent":
+        values = np.where(numbers.converted, values, values / 100)
+    hint = " as a fraction (traffic.unit)" if unit == "fraction" else ""
+    table.refuse((values < 0) | (values > 1 + 1e-6), key, f"is not a load of 0 to 100%{hint}")
+    # Rounding off the middle gives a fraction and its percentage the same number, though they differ in the last bit.
+    return np.minimum(np.floor(values * FULL_LOAD + 0.5001), FULL_LOAD), inferred or titled
+
+
+def _traces(table: Table) -> tuple[list[tuple[str, str]], Ints]:
+    (sites, site), (cells, cell) = read_names(table, "site"), read_names(table, "cell")
+    pair = site.astype(np.int64) * len(cells) + cell
+    if len(sites) > 1 or len(cells) > 1:
+        table.refuse(pair == 0, "cell" if len(cells) > 1 else "site", "is empty, though other rows have a name")
+    if len(sites) * len(cells) <= 4 * len(table):
+        present = np.bincount(pair) > 0
+        pairs, trace = np.flatnonzero(present), (np.cumsum(present) - 1)[pair]
+    else:
+        # Where each cell has one site, as is usual, this saves sorting the rows.
+        pair_of_cell = np.zeros(len(cells), np.int64)
+        pair_of_cell[cell] = pair
+        if np.array_equal(pair_of_cell[cell], pair):
+            pairs = np.unique(pair_of_cell[pair_of_cell > 0])
+            trace = np.searchsorted(pairs, pair_of_cell)[cell]
+        else:
+            pairs, trace = np.unique(pair, return_inverse=True)
+    if len(pairs) > MAX_TRACES:
+        raise UserError(f"{table.path} has {len(pairs):,} traces, and the limit is {MAX_TRACES:,}")
+    return [(sites[at // len(cells)], cells[at % len(cells)]) for at in pairs.tolist()], trace
+
+
+def _distinct_rows(table: Table, trace: Ints, time_ms: Ints, loads: dict[str, Floats]) -> Ints | None:
+    """One row for each trace and time, given the values that its repeats know; or None if none is repeated."""
+    key = trace * (int(time_ms.max()) + 1) + time_ms
+    ordered = np.sort(key)
+    new = np.append(True, ordered[1:] != ordered[:-1])
+    if new.all():
+        return None
+    order, starts = np.argsort(key, kind="stable"), np.flatnonzero(new)
+    for name, load in loads.items():
+        low, high = np.fmin.reduceat(load[order], starts), np.fmax.reduceat(load[order], starts)
+        if (low < high).any():
+            at = np.argmax(low < high)
+            rows = sorted(int(np.argmax((key == ordered[starts[at]]) & (load == end[at]))) for end in (low, high))
+            who = [column for column in ("site", "cell") if column in table]
+            raise UserError(
+                f"{table.path}, {table.quote(rows[0], *who, *_time_keys(table), name)} and {table.quote(rows[1], name)}"
+                " disagree about the same time; if they are two cells, name their column in traffic.columns.cell"
+            )
+        load[order[starts]] = low
+    return order[starts]

@@ -1,0 +1,144 @@
+"""Times as people write them, read as seconds since 1970 on the clock of the file."""
+
+import re
+from datetime import date
+from functools import lru_cache
+
+import numpy as np
+
+from leanric.arrays import Floats
+from leanric.scenario.readers.table import Table
+
+DAY_S = 86_400
+SECONDS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600}
+TIME_UNITS = {unit: (lambda value, scale=scale: value * scale) for unit, scale in SECONDS.items()}
+
+_EPOCH = date(1970, 1, 1).toordinal()
+_SPREADSHEET_EPOCH = 25_569
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_COUNT = re.compile(r"-?\d+([.,]\d+)?(e\+?\d+)?", re.IGNORECASE)
+_COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(?:[T _]?([0-2]\d)([0-5]\d)?([0-5]\d)?)?Z?")
+_CLOCK = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|gmt)?\s*(?:([-+])(\d\d):?(\d\d)?)?"
+    r"(?:\s*~.*)?",  # an interval counts from its start
+    re.IGNORECASE,
+)
+
+
+def read_times(table: Table, date_order: str | None) -> tuple[Floats, list[str]]:
+    """The `time` column, the `date` column, or the one added to the other; and notes on what was assumed."""
+    notes: list[str] = []
+    keys = [key for key in ("time", "date") if key in table]
+    seconds = _read(table, keys[0], date_order, notes)
+    if len(keys) == 2 and seconds.max() <= DAY_S:
+        seconds = seconds + _read(table, "date", date_order, notes) // DAY_S * DAY_S
+    return seconds, notes
+
+
+def _read(table: Table, key: str, date_order: str | None, notes: list[str]) -> Floats:
+    column = table.columns[key]
+    assert column.plain is not None
+    table.refuse(~column.filled, key, "is empty")
+    texts = column.spellings[1:]
+    if not texts:
+        return column.plain
+    if all(compact := [_COMPACT.fullmatch(text) for text in texts]):
+        texts = ["{} {}:{}:{}".format(*match.groups("00")) for match in compact if match]
+    if all(map(_COUNT.fullmatch, texts)):
+        seconds = _counted(table, key, np.array([float(text.replace(",", ".")) for text in texts]), notes)
+    else:
+        seconds = _written(table, key, texts, date_order, notes)
+    result: Floats = np.where(column.spelling == 0, column.plain, np.append(np.nan, seconds)[column.spelling])
+    table.refuse(~(np.abs(result) < 1e11), key, "is not a time")
+    return result
+
+
+def _counted(table: Table, key: str, counts: Floats, notes: list[str]) -> Floats:
+    match, typical = table.columns[key].match, float(np.median(counts))
+    if match.unit:
+        return counts * SECONDS[match.unit]
+    if match.title.casefold() in {"hour", "hours"}:
+        return counts * 3600
+    for unit in ("s", "ms", "us", "ns"):
+        if 1e8 < typical * SECONDS[unit] < 1e10:
+            notes.append(f"Times are read as {unit} since 1970, so the time of day is UTC.")
+            return counts * SECONDS[unit]
+    if 36_526 <= counts.min() <= counts.max() < 60_000 and (key == "date" or (counts % 1).any()):
+        notes.append("Times are read as a spreadsheet's day numbers.")
+        return np.round((counts - _SPREADSHEET_EPOCH) * DAY_S)
+    raise table.error(0, key, f"has no unit; title the column '{match.title} (s)', or likewise with ms, min or h")
+
+
+def _written(table: Table, key: str, texts: list[str], date_order: str | None, notes: list[str]) -> Floats:
+    column = table.columns[key]
+    dates, clocks = [], []
+    for index, text in enumerate(texts, 1):
+        colon = text.find(":")
+        cut = len(text) if colon < 0 else max(0, colon - 1 - text[max(0, colon - 2)].isdigit())
+        if (clock := _clock(text[cut:])) is None:
+            raise table.error(column.first_row(index), key, "is not a time, such as 2024-03-31 18:45")
+        dates.append(text[:cut])
+        clocks.append(clock)
+    of_day, offset = np.array(clocks).T
+    distinct = set(dates)
+    readings = {}
+    for order in [date_order] if date_order else ["day-first", "month-first"]:
+        days = {text: _day(text, order == "day-first") if distinct != {""} else 0 for text in distinct}
+        readings[order] = np.array([days[text] for text in dates], float)
+    valid = {order: days for order, days in readings.items() if not np.isnan(days).any()}
+    if not valid:
+        order = min(readings, key=lambda order: np.isnan(readings[order]).sum())
+        wrong = np.append(False, np.isnan(readings[order]))[column.spelling]
+        hint = f" with {table.section}.date_order={order}" if date_order else " like the others, or like 2024-03-31"
+        raise table.error(int(wrong.argmax()), key, f"is not a date{hint}")
+    order = next(iter(valid))
+    if len(valid) == 2 and np.ptp(valid["day-first"] - valid["month-first"]) > 0:
+        # Samples within the day are taken on days that follow each other, and not on one day of each month.
+        runs = [order for order, days in valid.items() if np.mean(np.diff(np.unique(days)) == 1) > 0.5]
+        if len(runs) != 1 or (key == "time" and np.ptp(of_day) == 0):
+            row = column.first_row(1 + int(np.argmax(valid["day-first"] != valid["month-first"])))
+            setting = f"set {table.section}.date_order to day-first or month-first"
+            raise table.error(row, key, f"may have the day or the month first; {setting}")
+        order = runs[0]
+        notes.append(f"Dates are read {order}, which makes the days consecutive ({table.section}.date_order).")
+    # Where the offset changes, as with summer time, the clock of the first sample holds throughout.
+    universal: Floats = valid[order] * DAY_S + of_day - offset
+    return universal + float(offset[universal.argmin()])
+
+
+@lru_cache(maxsize=1 << 17)
+def _clock(text: str) -> tuple[float, float] | None:
+    """Seconds since midnight, and the offset from UTC."""
+    if not text:
+        return 0, 0
+    if not (match := _CLOCK.fullmatch(text)):
+        return None
+    hour, minute, second = int(match[1]), int(match[2]), float((match[3] or "0").replace(",", "."))
+    if match[4]:
+        if hour > 12:
+            return None
+        hour = hour % 12 + 12 * (match[4].lower() == "p")
+    of_day = hour * 3600 + minute * 60 + second
+    offset = int(match[6] or 0) * 3600 + int(match[7] or 0) * 60
+    return (of_day, -offset if match[5] == "-" else offset) if minute < 60 and second < 61 and of_day <= DAY_S else None
+
+
+def _day(text: str, day_first: bool) -> int | None:
+    """Days since 1970."""
+    numbers = re.findall(r"\d+", text)
+    named = [_MONTHS.index(word[:3]) + 1 for word in re.findall("[a-z]+", text.lower()) if word[:3] in _MONTHS]
+    if len(numbers) == 1 and len(numbers[0]) == 8:
+        numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
+    if len(numbers) + len(named) != 3 or len(named) > 1 or max(map(len, numbers)) > 4:
+        return None
+    if len(numbers[0]) == 4:
+        year, month, day = int(numbers[0]), *named, *map(int, numbers[1:])
+    elif named:
+        month, day, year = named[0], int(numbers[0]), int(numbers[1])
+    else:
+        day, month, year = map(int, numbers)
+        day, month = (day, month) if day_first else (month, day)
+    try:
+        return date(year + 2000 * (year < 100), month, day).toordinal() - _EPOCH
+    except ValueError:
+        return None
