@@ -52,4 +52,4 @@ CQI_RATE_BPS = _cqi_rates_bps()
 
 def activity(on: Bools, load: Floats) -> Floats:
     """The share of its full power that each cell sends, and so how much it disturbs others."""
-    return on * (IDLE_ACTIVITY + (1 - IDLE_ACTIVITY) * load)
+    return (IDLE_ACTIVITY + (1 - IDLE_ACTIVITY) * load) * on

@@ -8,7 +8,7 @@ from leanric.xapp import Controls, NodeInfo, Policy, PolicySettings, Report, kpm
 
 
 class Adaptive(Policy):
-    """A cell's share is its recent peak use. Its cap steps down while decoding is hard, and up when airtime is short."""
+    """A share is the recent peak use. A cap steps down while decoding is hard, and up when airtime is short."""
 
     class Settings(PolicySettings):
         margin_cores: float = Field(0.01, ge=0)

@@ -1,6 +1,7 @@
 """Which cell serves each UE: the node's own mobility management."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -28,13 +29,13 @@ class Association:
         self._everyone = np.arange(topology.ues)
         # Left to signal alone, a site's lowest carrier would take everyone.
         levelling_db = 20 * np.log10(topology.layout.frequency_ghz) * (radio.carrier_preference_db > 0)
-        self._rules = (
+        self._rules: tuple[Any, ...] = (
             *(levelling_db, topology.layer, topology.layers, float(radio.carrier_preference_db)),
             *(float(radio.hysteresis_db), float(radio.min_rss_dbm), radio.max_ues_per_cell),
         )
 
     def update(self, links: Links, on: Bools, ues: Ints | None = None) -> None:
-        state = (self.serving, self.column, self.steered_db, self.connected, self.handovers)
+        state: tuple[Any, ...] = (self.serving, self.column, self.steered_db, self.connected, self.handovers)
         _attach(self._everyone if ues is None else ues, links.cell, links.rss_dbm, on, *state, *self._rules)
 
     def evacuate(self, cell: int, links: Links, on: Bools) -> int:

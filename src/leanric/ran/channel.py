@@ -59,7 +59,7 @@ class Channel:
         listed = links.cell.shape[1]
         if listed == len(on) or not 0 < np.count_nonzero(on) <= len(on) - listed // 2:
             return links
-        remote_site = ~on[self._topology.site_cells[:, : listed // 2]].any(axis=1)
+        remote_site = on[self._topology.site_cells[:, : listed // 2]].sum(axis=1) == 0
         if not remote_site.any():
             return links
         cell, rss_dbm = links.cell.copy(), links.rss_dbm.copy()

@@ -1,7 +1,7 @@
 """The uplink: each cell's buffer, link adaptation, retransmissions and CPU, in slots of 100 ms."""
 
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -102,7 +102,8 @@ def transmit(
     sums = np.zeros((len(on), len(Uplink._fields)))
     scratch = np.empty((len(on), 5))
     limits = (quota_cores, max_mcs, float(pool_cores), target_bytes)
-    peak_cores = _run_slots(*decoder, *slots, awake, *limits, queue_bits, scratch, sums)
+    arguments: tuple[Any, ...] = (*decoder, *slots, awake, *limits, queue_bits, scratch, sums)
+    peak_cores = _run_slots(*arguments)
     sums[:, 2:-1] /= slots.series.shape[2]
     return Uplink(*sums.T), peak_cores
 
@@ -207,7 +208,7 @@ def _run_slots(
 
 def ue_snr_db(coupling_loss_db: Floats) -> Floats:
     """Fractional power control (α = 0.8, and 15 dB at a loss of 100 dB), up to the UE's 23 dBm."""
-    return np.minimum(15 - 0.2 * (coupling_loss_db - 100), 23 - _NOISE_DBM - coupling_loss_db)
+    return np.asarray(np.minimum(15 - 0.2 * (coupling_loss_db - 100), 23 - _NOISE_DBM - coupling_loss_db))
 
 
 _NOISE_DBM = -174 + 10 * math.log10(lte.UL_PRBS * 180e3) + 5 + 3  # noise figure, and a fixed rise for interference

@@ -7,8 +7,10 @@ _PART = r"(\d+(?:\.\d+)?)\s*(min|[smhdw]|$)\s*"
 
 
 def parse_duration(text: str) -> float:
-    """Seconds in `90`, `20s`, `15m`, `1h30m`, `7d` or `1w`."""
+    """Seconds in `90`, `20s`, `15m`, `1h30m`, `7d`, `1w` or `18:30`."""
     text = text.strip().lower()
+    if clock := re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d))?", text):
+        text = "{}h{}m{}s".format(*clock.groups("0"))
     if not re.fullmatch(f"(?:{_PART})+", text):
         raise ValueError("expected a duration such as 90s, 15m, 24h or 7d")
     return sum(float(number) * _UNIT_S[unit] for number, unit in re.findall(_PART, text))

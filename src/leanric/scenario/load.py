@@ -1,5 +1,6 @@
 """Turns a scenario's name or file, and the user's overrides, into a checked scenario."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -54,9 +55,30 @@ def _read(path: Path) -> dict[str, Any]:
     return tree
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """PyYAML lets a repeated key silently replace the first, and aliases blow a small file up without limit."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise ValueError("aliases (*name) are not supported")
+        return super().compose_node(parent, index)
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        if node.tag == "tag:yaml.org,2002:int" and ":" in node.value:
+            return node.value  # YAML 1.1 would read the time 18:00 as 1,080
+        return super().construct_object(node, deep)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            [(key, _)] = Counter(key.value for key, _ in node.value).most_common(1)
+            raise ValueError(f"the key {key} appears twice")
+        return mapping
+
+
 def _parse(text: str | bytes, origin: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _StrictLoader)
     except (yaml.YAMLError, ValueError) as error:
         raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
     except RecursionError:

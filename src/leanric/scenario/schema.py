@@ -3,14 +3,18 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from leanric.e2.node_info import MAX_CELLS
 from leanric.scenario.duration import parse_duration
 
 MAX_UES = 200_000
 
-Seconds = Annotated[float, Field(ge=0, le=366 * 86_400)]
+Seconds = Annotated[
+    float,
+    Field(ge=0, le=366 * 86_400),
+    BeforeValidator(lambda value: parse_duration(value) if isinstance(value, str) else value),
+]
 
 
 class Section(BaseModel):
@@ -180,11 +184,6 @@ class Scenario(Section):
     compute: Compute = Compute()
     es: XAppChoice = XAppChoice()
     vran: XAppChoice = XAppChoice()
-
-    @field_validator("start_s", "duration_s", mode="before")
-    @classmethod
-    def _read_units(cls, value: Any) -> Any:
-        return parse_duration(value) if isinstance(value, str) else value
 
     @property
     def steps(self) -> int:

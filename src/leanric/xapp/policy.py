@@ -25,7 +25,7 @@ class Policy(ABC):
 
     def __init__(self, node: NodeInfo, settings: Any = None) -> None:
         self.node = node
-        self.settings = self.Settings() if settings is None else settings
+        self.settings: Any = self.Settings() if settings is None else settings
 
     @abstractmethod
     def decide(self, report: kpm.Report) -> Controls:

@@ -1,0 +1,38 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+SHORT = ["--duration", "10m", "--set", "sites.count=4"]
+
+
+def _leanric(*arguments):
+    return subprocess.run([sys.executable, "-m", "leanric", *arguments], capture_output=True, text=True, check=False)
+
+
+def test_json_is_alone_on_standard_output():
+    summary = json.loads(_leanric("run", "city", "--json", *SHORT).stdout)
+    assert (summary["cells"], summary["simulated_s"]) == (8, 600)
+    assert set(summary["baseline"]) == set(summary) - {"baseline"}
+
+
+def test_a_saving_at_worse_service_is_marked():
+    assert "NOT at equal service" in _leanric("run", *SHORT, "--set", "compute.provisioning=0.2").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["town"], "no scenario file town"),
+        (["--set", "ues.cuont=1"], "unknown key ues.cuont"),
+        (["--sites", "absent.csv"], "absent.csv"),
+        (["--traffic", "absent.csv"], "absent.csv"),
+        (["--duration", "long"], "expected a duration"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, cause):
+    result = _leanric("run", *arguments)
+    assert (result.returncode, result.stdout) == (1, "")
+    [line] = result.stderr.splitlines()
+    assert cause in line

@@ -1,0 +1,64 @@
+import pytest
+
+from leanric.errors import UserError
+from leanric.scenario.duration import parse_duration
+from leanric.scenario.load import load_scenario
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("90", 90), ("15m", 900), ("1h30m", 5400), ("1.5 H", 5400), ("1w", 604800)]
+)
+def test_durations(text, seconds):
+    assert parse_duration(text) == seconds
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("ues.cuont=3", "unknown key ues.cuont"),
+        ("ues.count=-3", "ues.count=-3: Input should be greater than or equal to 0"),
+        ("power.model=coal", "power.model='coal': Input should be 'earth'"),
+        ("period_s=.nan", "period_s=nan"),
+        ("duration_s=soon", "expected a duration"),
+        ("version=2", "version=2"),
+        ("version.x=2", "version has no keys"),
+        ("ues.count", "KEY=VALUE"),
+        ("ues.count=[", "--set ues.count is not valid YAML"),
+    ],
+)
+def test_a_wrong_setting_is_named_in_one_line(setting, message):
+    with pytest.raises(UserError) as error:
+        load_scenario("city", [setting])
+    assert message in str(error.value)
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(("text", "seconds"), [("18:30", 66_600), ("03:00", 10_800), ("1:00:05", 3605)])
+def test_a_time_of_day_is_hours_and_minutes(text, seconds):
+    assert load_scenario("city", [f"start_s={text}"]).start_s == seconds
+
+
+def test_a_file_names_data_files_relative_to_itself_and_settings_override_it(tmp_path):
+    path = tmp_path / "town.yaml"
+    path.write_text("sites: {file: masts.csv}\nues: {count: 5}\nes: {policy: idle, hold_s: 60}\n")
+    scenario = load_scenario(str(path), ["ues.count=7"], seed=3)
+    assert (scenario.name, scenario.sites.file) == ("town", tmp_path / "masts.csv")
+    assert (scenario.ues.count, scenario.seed, scenario.es.settings) == (7, 3, {"hold_s": 60})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("- 1", "keys and values"),
+        ("a: [", "not valid YAML"),
+        ("[" * 5000, "nested too deeply"),
+        ("#" * 2**21, "larger"),
+        ("ues: {count: 5}\nues: {speed_mps: 2}", "the key ues appears twice"),
+        ("a: &a [1]\nb: [*a, *a]", "aliases"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_file_that_is_no_scenario_is_refused(tmp_path, text, message):
+    (tmp_path / "bad.yaml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        load_scenario(str(tmp_path / "bad.yaml"))

@@ -1,0 +1,80 @@
+import pytest
+
+from leanric.errors import UserError
+from leanric.scenario.load import load_scenario
+from leanric.study.batch import Run, run
+from leanric.summary import Totals, merge, summarise
+from tests.networks import small_city
+
+
+def test_with_no_xapp_the_summary_is_the_baselines():
+    summary = run(small_city("es.policy=none", "vran.policy=legacy"))
+    assert summary.pop("baseline") == summary
+    assert (summary["energy_saved_pct"], summary["cells"], summary["simulated_s"]) == (0, 14, 1200)
+
+
+def test_a_seed_repeats_and_another_differs():
+    assert run(small_city()) == run(small_city())
+    assert run(small_city())["energy_kwh"] != run(small_city("seed=1"))["energy_kwh"]
+
+
+def test_the_default_xapps_save_energy_and_cpu_at_equal_service():
+    summary = run(load_scenario("city", ["sites.count=12", "start_s=5h", "duration_s=5h"]))
+    assert summary["equal_service"]
+    assert min(summary["energy_saved_pct"], summary["cpu_saved_pct"]) > 10
+
+
+def test_real_sites_and_traffic_save_both_against_a_healthy_baseline(public_data):
+    files = {
+        "sites.file": public_data / "sites/melbourne.csv",
+        "traffic.file": public_data / "traffic/itu-cell-load.csv",
+    }
+    batch = Run(load_scenario("city", ["start_s=7h", "duration_s=90m"], **files))
+    summary = batch.finish()
+    assert (summary["cells"], summary["equal_service"]) == (250, True)
+    assert summary["baseline"]["served_pct"] >= 99
+    assert min(summary["energy_saved_pct"], summary["cpu_saved_pct"]) > 5
+    assert "match" in " ".join(batch.node.notes)
+
+
+def test_a_run_with_no_ues_works():
+    summary = run(small_city("ues.count=0"))
+    assert (summary["served_pct"], summary["cells_off_final"]) == (100, 14)
+
+
+def test_a_policy_that_raises_is_counted_and_the_other_goes_on():
+    batch = Run(small_city("start_s=3h"))
+    batch.seats[1].policy.decide = lambda report: 1 / 0
+    assert batch.finish()["cells_off_final"] > 0
+    assert "raised on 60 reports" in "".join(batch.problems())
+    assert "ZeroDivisionError" in "".join(batch.problems())
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [("es.policy=best", "no policy 'best'; it has none, idle"), ("es.hodl_s=1", "unknown key hodl_s")],
+)
+def test_an_unknown_policy_or_setting_is_named(setting, message):
+    with pytest.raises(UserError, match=message):
+        Run(small_city(setting))
+
+
+@pytest.mark.parametrize(
+    ("change", "equal"),
+    [
+        ({"dl_delivered_bits": 996, "ue_outage_s": 0.9, "ue_qos_met_s": 991}, True),
+        ({"dl_delivered_bits": 994}, False),
+        ({"ul_delivered_bits": 994}, False),
+        ({"ue_outage_s": 1.1}, False),
+        ({"ue_qos_met_s": 989}, False),
+    ],
+)
+def test_equal_service_has_three_bounds(change, equal):
+    names = ("dl_offered_bits", "dl_delivered_bits", "ul_offered_bits", "ul_delivered_bits", "ue_s", "ue_qos_met_s")
+    perfect = dict.fromkeys(names, 1000)
+    assert summarise(Totals(**perfect | change), Totals(**perfect))["equal_service"] is equal
+
+
+def test_nodes_add_up_but_their_time_does_not():
+    both = merge([Totals(cells=2, simulated_s=60, radio_j=1), Totals(cells=3, simulated_s=40, radio_j=2)])
+    assert (both.cells, both.simulated_s, both.radio_j) == (5, 60, 3)
