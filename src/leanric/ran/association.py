@@ -80,7 +80,7 @@ def _attach(
         old = serving[ue]
         best, best_db, own_db = -1, -math.inf, -math.inf
         for k in range(cell.shape[1]):
-            c = cell[ue, k]
+            c = np.uint32(cell[ue, k])
             rank_db = rss_dbm[ue, k] + levelling_db[c]
             if c != old and (rank_db + preference_db <= best_db or connected[c] >= capacity):
                 continue

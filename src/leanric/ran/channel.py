@@ -116,7 +116,7 @@ def _measure(
     for ue in range(cell.shape[0]):
         px, py = math.floor(position[ue].real / pixel_m), math.floor(position[ue].imag / pixel_m)
         for k in range(cell.shape[1]):
-            c = cell[ue, k]
+            c = np.uint32(cell[ue, k])
             way = position[ue] - cell_position[c]
             at = math.sqrt(math.sqrt(np.float32(way.real * way.real + way.imag * way.imag))) * _STEPS_PER_ROOT_M
             at = at if at < last else last

@@ -85,7 +85,7 @@ def _adapt(
             continue
         disturbance_mw = noise_mw
         for k in range(cell.shape[1]):
-            c = cell[ue, k]
+            c = np.uint32(cell[ue, k])
             disturbance_mw += rss_mw[ue, k] * activity[c] * ((carrier[c] == carrier[own]) & (c != own))
         sinr[ue] = rss_mw[ue, column[ue]] / disturbance_mw
         cqi = 0

@@ -98,7 +98,7 @@ def transmit(
 
     A quota or a cap of NaN is none.
     """
-    awake = on.nonzero()[0]
+    awake = on.nonzero()[0].view(np.uintp)  # unsigned indices spare Numba a check for negative ones
     sums = np.zeros((len(on), len(Uplink._fields)))
     scratch = np.empty((len(on), 5))
     limits = (quota_cores, max_mcs, float(pool_cores), target_bytes)
@@ -141,10 +141,10 @@ def _run_slots(
         # The scheduler does not know about CPU: it sends what is queued, and resends what fails.
         all_need = shared_need = 0.0
         for c in awake:
-            queue_bits[c] += mean_bits[c] + spread_bits[c] * series[0, row[0, c], t]
-            at = (snr_db[c] + fading_db * series[1, row[1, c], t] - _LOWEST_DB) * _BINS_PER_DB + 0.5
-            snr = int(at) if 0 < at < _BINS else (_BINS - 1 if at > 0 else 0)
-            mcs = int(max_mcs[c]) if max_mcs[c] < best_mcs[snr] else best_mcs[snr]
+            queue_bits[c] += mean_bits[c] + spread_bits[c] * series[0, np.uintp(row[0, c]), t]
+            at = (snr_db[c] + fading_db * series[1, np.uintp(row[1, c]), t] - _LOWEST_DB) * _BINS_PER_DB + 0.5
+            snr = np.uint32(at if 0 < at < _BINS else (_BINS - 1.0 if at > 0 else 0.0))
+            mcs = np.uint32(max_mcs[c] if max_mcs[c] < best_mcs[snr] else best_mcs[snr])
             air = queue_bits[c] / (slot_bits[mcs] * (1 - bler[snr, mcs]))
             air = air if air < 1 else 1.0
             need = floor_cores + air * airtime_cores[snr, mcs]
