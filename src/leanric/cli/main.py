@@ -4,7 +4,10 @@ import sys
 
 import typer
 
+from leanric.cli.link import link
 from leanric.cli.run import run
+from leanric.cli.serve import serve
+from leanric.cli.up import up
 from leanric.errors import UserError
 
 app = typer.Typer(
@@ -14,7 +17,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(up)
 app.command()(run)
+app.command()(serve)
+app.command()(link)
 
 
 @app.callback()

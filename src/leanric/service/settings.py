@@ -9,12 +9,13 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, Json, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from leanric.e2.messages import NAME_PATTERN
 from leanric.errors import UserError
 
 if TYPE_CHECKING:
     from leanric.scenario.schema import Scenario
 
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$"
+MIN_SPEED = 0.001
 
 
 def is_loopback(host: str) -> bool:
@@ -54,9 +55,9 @@ class ServiceSettings(BaseSettings):
         return level.lower()
 
     @classmethod
-    def read(cls) -> Self:
+    def read(cls, **given: Any) -> Self:
         try:
-            return cls()
+            return cls(**given)
         except ValidationError as error:
             problems = (
                 f"LEANRIC_{str(problem['loc'][0]).upper()}: {problem['msg'].removeprefix('Value error, ')}"
@@ -112,7 +113,7 @@ class NodeSettings(PeerSettings):
     """Each node of a RIC needs its own: it makes the cells' NCIs."""
     node_id: str | None = Field(None, pattern=NAME_PATTERN)
     """By default node-0 for gNB 1, node-1 for gNB 2, and so on."""
-    speed: float = Field(200, ge=0.001)
+    speed: float = Field(200, ge=MIN_SPEED)
     """Simulated seconds in each real one."""
     lockstep: str = ""
     """xApps, separated by commas. The node then awaits their answers in place of a clock, for the scenario's length."""

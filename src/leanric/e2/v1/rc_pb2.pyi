@@ -80,11 +80,13 @@ class ControlFailure(_message.Message):
     def __init__(self, row: _Optional[int] = ..., cause: _Optional[_Union[Cause, str]] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class ControlOutcome(_message.Message):
-    __slots__ = ("lease", "id", "failures")
+    __slots__ = ("lease", "id", "failures", "refusal")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
+    REFUSAL_FIELD_NUMBER: _ClassVar[int]
     lease: int
     id: int
     failures: _containers.RepeatedCompositeFieldContainer[ControlFailure]
-    def __init__(self, lease: _Optional[int] = ..., id: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[ControlFailure, _Mapping]]] = ...) -> None: ...
+    refusal: ControlFailure
+    def __init__(self, lease: _Optional[int] = ..., id: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[ControlFailure, _Mapping]]] = ..., refusal: _Optional[_Union[ControlFailure, _Mapping]] = ...) -> None: ...

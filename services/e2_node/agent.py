@@ -1,0 +1,188 @@
+"""The node's side of the procedures: subscriptions, reports and controls. No sockets."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Protocol
+
+from prometheus_client import Histogram
+
+from leanric.e2 import codec, kpm, messages
+from leanric.e2.messages import BadMessage, Message
+from leanric.e2.node_info import NodeInfo
+from leanric.e2.rc import Cause, ControlRequest, Failure
+from leanric.service.metrics import Counts
+from leanric.summary import Totals
+
+log = logging.getLogger(__name__)
+
+COUNTS = {
+    "steps": "Reporting periods simulated",
+    "reports": "Reports sent",
+    "controls_applied": "Controls applied",
+    "controls_failed": "Controls refused",
+    "releases": "Times that a controller's cells returned to the safe state",
+    "unknown_measurements": "Measurements asked for that the node does not have",
+}
+LATENCY_BUCKETS_S = [round(1e-4 * 10 ** (index / 8), 6) for index in range(41)]
+_TIMED_STEPS = 64
+
+
+class Network(Protocol):
+    """What the agent needs of a RAN. The simulator's `Node` is one."""
+
+    @property
+    def info(self) -> NodeInfo: ...
+    @property
+    def step_count(self) -> int: ...
+    @property
+    def totals(self) -> Totals: ...
+    @property
+    def baseline_totals(self) -> Totals | None: ...
+    def step(self) -> None: ...
+    def report(self, measurements: tuple[str, ...]) -> kpm.Report: ...
+    def apply(self, requests: Sequence[ControlRequest]) -> list[list[Failure]]: ...
+    def release(self, controller: str | None) -> None: ...
+
+
+@dataclass(slots=True)
+class _Subscription:
+    controller: str
+    measurements: tuple[str, ...]
+    latency: Histogram
+    reported_at: dict[int, float]
+
+
+def setup_request(node: NodeInfo, notes: Sequence[str] = (), lockstep: Sequence[str] = ()) -> bytes:
+    described = codec.encode_node(node)
+    return messages.encode(
+        "node_setup_request", version=messages.VERSION, node=described, notes=notes, lockstep_xapps=lockstep
+    )
+
+
+class Agent:
+    """Applies a request as it arrives, but holds those of the `lockstep` xApps until each has answered the step."""
+
+    def __init__(
+        self,
+        network: Network,
+        send: Callable[[bytes], None],
+        counts: Counts,
+        clock: Callable[[], float],
+        lockstep: Sequence[str] = (),
+    ) -> None:
+        self._network, self._send, self._counts, self._clock = network, send, counts, clock
+        self._lockstep = frozenset(lockstep)
+        self._subscriptions: dict[int, _Subscription] = {}
+        self._held: list[tuple[int, int, ControlRequest]] = []
+        self._answered_step = 0
+        self._latency = Histogram(
+            "leanric_loop_latency_seconds",
+            "From sending a report to receiving its answer, the policy's own time included",
+            ["xapp"],
+            buckets=LATENCY_BUCKETS_S,
+            registry=counts.registry,
+        )
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether every lockstep xApp has subscribed and had its say on the current step."""
+        subscribers = {subscription.controller for subscription in self._subscriptions.values()}
+        return self._answered_step == self._network.step_count and self._lockstep <= subscribers
+
+    def step(self) -> None:
+        self._network.step()
+        self._counts["steps"] += 1
+        for lease, subscription in self._subscriptions.items():
+            self._report(lease, subscription)
+
+    def send_status(self, finished: bool = False) -> None:
+        network = self._network
+        report = network.report(tuple(name for name in kpm.CELL_MEASUREMENTS if name in network.info.measurements))
+        baseline = network.baseline_totals
+        status = messages.encode(
+            "node_status",
+            step=report.step,
+            time_s=report.time_s,
+            report=codec.encode_columns(report.columns),
+            totals=asdict(network.totals),
+            baseline_totals=asdict(baseline) if baseline else {},
+            finished=finished,
+        )
+        self._send(status)
+
+    def receive(self, kind: str, message: Message) -> None:
+        if kind == "control_request":
+            self._control(message.control_request)
+        elif kind == "subscription_request":
+            self._subscribe(message.subscription_request)
+        elif kind == "subscription_delete_request":
+            lease = message.subscription_delete_request.lease
+            self._release(lease)
+            self._send(messages.encode("subscription_delete_response", lease=lease))
+        elif kind == "reset":
+            self._held.clear()
+            for lease in list(self._subscriptions):
+                self._release(lease)
+        else:
+            self._counts.fault("bad_messages", f"a node has no use for a {kind}")
+
+    def _subscribe(self, request: messages.SubscriptionRequest) -> None:
+        known = self._network.info.measurements
+        wanted = dict.fromkeys(request.measurements)
+        unknown = [name for name in wanted if name not in known]
+        if unknown:
+            detail = messages.printable(f"{request.controller} asks for unknown measurements: {', '.join(unknown)}")
+            self._counts.fault("unknown_measurements", detail, amount=len(unknown))
+        admitted = tuple(name for name in wanted if name in known)
+        subscription = _Subscription(request.controller, admitted, self._latency.labels(request.controller), {})
+        self._subscriptions[request.lease] = subscription
+        self._send(messages.encode("subscription_response", lease=request.lease, not_admitted=unknown))
+        log.info("subscribed", extra={"xapp": request.controller, "lease": request.lease})
+        step = self._network.step_count
+        # At a low speed the next report is far off. A lockstep xApp, though, must not answer one step twice.
+        if step and not (request.controller in self._lockstep and self._answered_step == step):
+            self._report(request.lease, subscription)
+
+    def _release(self, lease: int) -> None:
+        if subscription := self._subscriptions.pop(lease, None):
+            self._network.release(subscription.controller)
+            self._counts["releases"] += 1
+            log.info("returned to the safe state", extra={"xapp": subscription.controller, "lease": lease})
+
+    def _report(self, lease: int, subscription: _Subscription) -> None:
+        report = self._network.report(subscription.measurements)
+        subscription.reported_at[report.step] = self._clock()
+        self._send(codec.encode_indication(lease, report))
+        subscription.reported_at.pop(report.step - _TIMED_STEPS, None)
+        self._counts["reports"] += 1
+
+    def _control(self, request: messages.ControlRequest) -> None:
+        lease, step = request.lease, request.step
+        subscription = self._subscriptions.get(lease)
+        try:
+            if subscription is None:
+                raise BadMessage(f"lease {lease} has no subscription", Cause.REQUEST_ID_UNKNOWN)
+            controls = codec.decode_controls(request)
+        except BadMessage as error:
+            self._counts.fault("bad_messages", str(error))
+            self._send(codec.encode_refusal(lease, request.id, error.cause, str(error)))
+            return
+        if (reported_at := subscription.reported_at.pop(step, None)) is not None:
+            subscription.latency.observe(self._clock() - reported_at)
+        answer = lease, request.id, ControlRequest(subscription.controller, step, controls)
+        if subscription.controller not in self._lockstep:
+            self._apply([answer])
+            return
+        self._held.append(answer)
+        if len(self._held) == len(self._lockstep):  # the RIC passes on one from each, together and in order of rank
+            answers, self._held = self._held, []
+            self._apply(answers)
+            self._answered_step = self._network.step_count
+
+    def _apply(self, answers: list[tuple[int, int, ControlRequest]]) -> None:
+        outcomes = self._network.apply([request for _, _, request in answers])
+        for (lease, request_id, request), failures in zip(answers, outcomes, strict=True):
+            self._send(codec.encode_outcome(lease, request_id, failures))
+            self._counts["controls_applied"] += len(request.controls.actions) - len(failures)
+            self._counts["controls_failed"] += len(failures)

@@ -1,0 +1,47 @@
+"""When a node steps: by the clock, or when its xApps have answered."""
+
+from math import inf
+from time import monotonic
+
+from e2_node.agent import Agent
+from leanric.e2.link import Link
+from leanric.e2.messages import HEARTBEAT_S
+from leanric.service.shutdown import Shutdown
+
+STATUS_EVERY_S = 0.05
+_MAX_BACKLOG = 256
+"""How many waiting messages an overdue step gives way to."""
+
+
+def run_live(agent: Agent, link: Link, interval_s: float, shutdown: Shutdown) -> None:
+    """Step every interval. A node that falls behind runs slower, and does not race to catch up."""
+    step_due = monotonic()
+    status_at, status_wait_s = 0.0, inf
+    backlog = 0
+    while not shutdown.requested:
+        if received := link.receive(max(0.0, step_due - monotonic())):
+            agent.receive(*received)
+            backlog += 1
+        now = monotonic()
+        if now >= status_at + status_wait_s:  # here, and not straight after the step, so that it delays no report
+            agent.send_status()
+            status_at, status_wait_s = now, HEARTBEAT_S
+        if now >= step_due and (not received or backlog >= _MAX_BACKLOG):
+            agent.step()
+            backlog, status_wait_s = 0, STATUS_EVERY_S
+            # After a step that overran, leave the xApps time to answer before the next makes their answers stale.
+            step_due = max(step_due + interval_s, monotonic() + interval_s / 2)
+
+
+def run_lockstep(agent: Agent, link: Link, steps: int, shutdown: Shutdown) -> None:
+    """Step as soon as the last step is answered. At the end, stay up, so that the result can be read."""
+    done, status_due = 0, 0.0
+    while not shutdown.requested:
+        if received := link.receive():
+            agent.receive(*received)
+        if done < steps and agent.is_answered:
+            agent.step()
+            done += 1
+        if done and monotonic() >= status_due:
+            agent.send_status(finished=done == steps and agent.is_answered)
+            status_due = monotonic() + 2 * STATUS_EVERY_S

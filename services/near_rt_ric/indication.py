@@ -1,0 +1,38 @@
+"""Reports from nodes. Their columns are never read here: a frame goes on as it came."""
+
+from leanric.e2.messages import Message, NodeStatus
+from near_rt_ric.registry import Lease, Node, Registry
+
+
+def report(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
+    indication = message.indication
+    lease = registry.leases.get(indication.lease)
+    if lease is None or lease.node is not node or not lease.subscribed:
+        return  # it crossed the subscription's deletion
+    node.time_s = indication.time_s
+    if not lease.busy:
+        _deliver(registry, lease, frame)
+        return
+    if lease.newest is not None:
+        lease.xapp.reports_missed += 1
+        registry.counts["reports_shed"] += 1
+    lease.newest = frame
+
+
+def answered(registry: Registry, lease: Lease) -> None:
+    """The xApp is free again, so give it the newest report that has come meanwhile."""
+    frame, lease.newest, lease.busy = lease.newest, None, False
+    if frame is not None:
+        _deliver(registry, lease, frame)
+
+
+def status(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
+    latest, earlier = node.status or (NodeStatus(), NodeStatus())
+    node.status = message.node_status, earlier if latest.step == message.node_status.step else latest
+
+
+def _deliver(registry: Registry, lease: Lease, frame: bytes) -> None:
+    registry.send(lease.xapp, frame)
+    lease.busy = lease.paced
+    lease.xapp.reports += 1
+    registry.counts["reports"] += 1

@@ -1,0 +1,120 @@
+"""What the RIC knows of its nodes, its xApps and the leases between them.
+
+Only the bus loop changes it. REST reads it from another thread, and so copies a dictionary before it walks one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, NamedTuple, Protocol
+
+from leanric.control.arbitration import Arbiter
+from leanric.e2 import messages
+from leanric.e2.keys import Role
+from leanric.e2.node_info import NodeInfo
+from leanric.e2.rc import Controls, Failure
+from leanric.service.metrics import Counts
+from near_rt_ric.desire import Choice, Desire
+
+COUNTS = {
+    "reports": "Reports passed on to xApps",
+    "reports_shed": "Reports replaced by a newer one while their xApp was busy",
+    "control_requests": "Batches of controls received, empty ones included",
+    "controls_applied": "Controls that a node applied",
+    "controls_failed": "Controls that the RIC or a node refused",
+    "controls_unlogged": "Controls that the control log could not take",
+    "unknown_measurements": "Measurements subscribed to that a node does not have",
+    "setups_refused": "Setup requests refused",
+    "hang_ups": "Bus connections that ended: closed, refused for their key, or far over the frame limit",
+}
+
+
+class Transport(Protocol):
+    def send(self, connection: bytes, frame: bytes) -> bool: ...
+    def may_act_as(self, role: Role) -> bool: ...
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Peer:
+    name: str
+    connection: bytes | None = None
+    """None while offline."""
+    silent_beats: int = 0
+    leases: dict[str, "Lease"] = field(default_factory=dict)
+    """By the name of the other party."""
+    errors: int = 0
+    last_error: str | None = None
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Node(Peer):
+    info: NodeInfo
+    notes: tuple[str, ...]
+    lockstep: frozenset[str]
+    time_s: float = 0.0
+    status: tuple[messages.NodeStatus, messages.NodeStatus] | None = None
+    """The latest, and the last of an earlier step."""
+    arbiter: Arbiter = field(default_factory=Arbiter)
+    pending: dict[tuple[int, int], "Request"] = field(default_factory=dict)
+    """Requests that await the node's outcome, by lease and request id."""
+    held: dict[str, "Request"] = field(default_factory=dict)
+    """In lockstep, the answers that await the other xApps'."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class XApp(Peer):
+    priority: int = 0
+    own_choice: Choice | None = None
+    """None if it has not registered since the RIC started."""
+    schemas: dict[str, dict[str, Any]] = field(default_factory=dict)
+    desire: Desire = field(default_factory=Desire)
+    reports: int = 0
+    reports_missed: int = 0
+    controls_applied: int = 0
+    controls_failed: int = 0
+
+    @property
+    def choice(self) -> Choice | None:
+        return self.desire.choice_for(self.own_choice)
+
+
+@dataclass(eq=False, slots=True)
+class Lease:
+    id: int
+    node: Node
+    xapp: XApp
+    subscribed: bool = False
+    paced: bool = False
+    busy: bool = False
+    """A paced xApp has a report that it has not answered yet."""
+    newest: bytes | None = None
+    """The frame that it gets next."""
+    awaited: int = 0
+
+
+class Request(NamedTuple):
+    """An xApp's batch of controls, on its way to an outcome."""
+
+    lease: Lease
+    id: int
+    step: int
+    time_s: float
+    controls: Controls
+    frame: bytes
+    overruled: list[Failure]
+
+
+class Registry:
+    def __init__(self, transport: Transport, counts: Counts, record: Callable[[Request, list[Failure]], None]) -> None:
+        self.transport, self.counts, self.record = transport, counts, record
+        self.peers: dict[bytes, Node | XApp] = {}
+        self.nodes: dict[str, Node] = {}
+        self.xapps: dict[str, XApp] = {}
+        self.leases: dict[int, Lease] = {}
+        self.lease_ids = count(1)
+        self.unreachable: list[bytes] = []
+        """Connections whose session must end once the message at hand is dealt with."""
+
+    def send(self, peer: Peer, frame: bytes) -> None:
+        if peer.connection is not None and not self.transport.send(peer.connection, frame):
+            self.unreachable.append(peer.connection)

@@ -1,0 +1,75 @@
+"""leanric up"""
+
+import signal
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from leanric.cli import options
+from leanric.cli.link import DEFAULT_STATE_DIR, StateDir
+from leanric.errors import UserError
+
+if TYPE_CHECKING:
+    from leanric.service.stack import Stack
+
+_STEADY_S = 10.0
+"""A service that fails by itself this soon after a restart would only fail again."""
+
+
+def up(
+    source: options.ScenarioArgument = "city",
+    port: Annotated[
+        int, typer.Option(min=1, max=65535, envvar="LEANRIC_PORT", help="Of REST and the dashboard.")
+    ] = 8080,
+    state_dir: StateDir = DEFAULT_STATE_DIR,
+    speed: Annotated[float, typer.Option(envvar="LEANRIC_SPEED", help="Simulated seconds in each real one.")] = 200,
+    seed: options.Seed = None,
+    sites: options.SitesFile = None,
+    traffic: options.TrafficFile = None,
+    settings: options.Settings = None,
+    es: options.EsPolicy = None,
+    vran: options.VranPolicy = None,
+) -> None:
+    """Run the RIC, a simulated node and the xApps here, until Ctrl-C."""
+    from leanric.service.settings import MIN_SPEED, RicSettings
+    from leanric.service.stack import Stack
+    from leanric.service.token import dashboard_link
+
+    if not MIN_SPEED <= speed < float("inf"):
+        raise UserError(f"--speed must be a number of at least {MIN_SPEED}, not {speed}")
+    scenario = options.scenario_from(source, seed, sites, traffic, settings, es, vran)
+    ric = RicSettings.read(host="127.0.0.1", port=port, state_dir=state_dir)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), Stack(scenario, state_dir, port, {"LEANRIC_SPEED": str(speed)}) as stack:
+        stack.start()
+        node = stack.wait_for(lambda: stack.get("nodes"))[0]
+        stack.wait_for(lambda: {app["name"] for app in _online(stack)} >= set(scenario.xapps))
+        lines = [
+            *node["notes"],
+            f"{scenario.name}: {node['cells']} cells, at {speed:g} times real time.",
+            *(f"{app['name']}: {app['policy']}, {app['state']}" for app in _online(stack)),
+            f"Dashboard: {dashboard_link(ric)}",
+            f"For an xApp of your own: LEANRIC_RIC_ADDRESS={stack.bus_address}",
+            f"Logs are in {state_dir / 'logs'}. Ctrl-C stops everything.",
+        ]
+        print(*lines, sep="\n", flush=True)
+        _keep_running(stack)
+
+
+def _online(stack: "Stack") -> list[dict[str, str]]:
+    return [app for app in stack.get("xapps") or () if app["state"] != "offline"]
+
+
+def _keep_running(stack: "Stack") -> None:
+    restarted: dict[str, float] = {}
+    while True:
+        for name in stack.ended():
+            failure = stack.failure(name)
+            if stack.processes[name].returncode > 0 and time.monotonic() < restarted.get(name, 0) + _STEADY_S:
+                raise failure
+            typer.echo(f"{failure}; starting it again", err=True)
+            restarted[name] = time.monotonic()
+            stack.start(name)
+        time.sleep(0.2)

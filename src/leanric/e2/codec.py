@@ -1,0 +1,151 @@
+"""Turns reports, node descriptions and controls into messages, and back."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from google.protobuf.message import DecodeError
+
+from leanric.arrays import Array
+from leanric.e2 import messages
+from leanric.e2.kpm import Report
+from leanric.e2.messages import BadMessage, Message
+from leanric.e2.node_info import MAX_CELLS, Cells, NodeInfo
+from leanric.e2.rc import Cause, Controls, Failure
+from leanric.e2.v1 import kpm_pb2
+
+_FLOAT32, _INT32 = np.dtype("<f4"), np.dtype("<i4")
+_INTEGER_CELL_COLUMNS = ("nci", "tac", "site")
+_NUMERIC_CELL_COLUMNS = [field.name for field in fields(Cells) if field.name != "name"]
+_NODE_SCALARS = [field.name for field in fields(NodeInfo) if field.name not in ("measurements", "cells")]
+
+
+def encode_columns(columns: Mapping[str, Array]) -> bytes:
+    report = kpm_pb2.Report()
+    packed = report.columns
+    for name, values in columns.items():
+        column = packed[name]
+        if values.dtype.kind == "f":
+            column.float32 = values.astype(_FLOAT32, copy=False).tobytes()
+        else:
+            column.int32 = values.astype(_INT32, copy=False).tobytes()
+        if values.ndim == 2:
+            column.width = values.shape[1]
+    return report.SerializeToString()
+
+
+class Columns(Mapping[str, Array]):
+    """A serialised report as read-only arrays. A column is unpacked when first asked for."""
+
+    def __init__(self, report: bytes) -> None:
+        try:
+            self._packed = kpm_pb2.Report.FromString(report).columns
+        except DecodeError:
+            raise BadMessage("the report is not a leanric.e2.v1.Report") from None
+        self._arrays: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        values = self._arrays.get(name)
+        if values is None:
+            column = self._packed.get(name)
+            if column is None:
+                raise KeyError(name)
+            integers = column.int32
+            is_integer = integers or column.HasField("int32")
+            values = np.frombuffer(integers, _INT32) if is_integer else np.frombuffer(column.float32, _FLOAT32)
+            if column.width:
+                values = values.reshape(-1, column.width)
+            self._arrays[name] = values
+        return values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._packed)
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+
+def encode_indication(lease: int, report: Report) -> bytes:
+    message = Message()
+    indication = message.indication
+    indication.lease, indication.step, indication.time_s = lease, report.step, report.time_s
+    indication.report = encode_columns(report.columns)
+    return message.SerializeToString()
+
+
+def decode_report(indication: messages.Indication) -> Report:
+    return Report(indication.step, indication.time_s, Columns(indication.report))
+
+
+def encode_node(node: NodeInfo) -> kpm_pb2.NodeInfo:
+    columns = {name: getattr(node.cells, name).tolist() for name in _NUMERIC_CELL_COLUMNS}
+    scalars = {name: getattr(node, name) for name in _NODE_SCALARS}
+    cells = kpm_pb2.Cells(name=node.cells.name, **columns)
+    return kpm_pb2.NodeInfo(measurements=node.measurements, cells=cells, **scalars)
+
+
+def decode_node(node: kpm_pb2.NodeInfo) -> NodeInfo:
+    names = tuple(node.cells.name)
+    if len(names) > MAX_CELLS:
+        raise BadMessage(f"a node may have {MAX_CELLS} cells, not {len(names)}")
+    columns: dict[str, Any] = {}
+    for name in _NUMERIC_CELL_COLUMNS:
+        columns[name] = np.array(getattr(node.cells, name), np.int64 if name in _INTEGER_CELL_COLUMNS else np.float64)
+        if len(columns[name]) != len(names):
+            raise BadMessage(f"the node has {len(names)} cells, but {len(columns[name])} values of {name}")
+    scalars = {name: getattr(node, name) for name in _NODE_SCALARS}
+    return NodeInfo(measurements=tuple(node.measurements), cells=Cells(names, **columns), **scalars)
+
+
+def encode_controls(lease: int, request_id: int, step: int, controls: Controls) -> bytes:
+    message = Message()
+    request = message.control_request
+    request.lease, request.id, request.step = lease, request_id, step
+    if controls.actions:
+        request.actions.extend(controls.actions)  # type: ignore[arg-type]
+        request.cells.extend(controls.cells)
+        request.values.extend(controls.values)
+        request.reasons.extend(controls.reasons)
+    return message.SerializeToString()
+
+
+def decode_controls(request: messages.ControlRequest) -> Controls:
+    rows = len(request.actions)
+    if rows > messages.MAX_CONTROLS:
+        detail = f"a request may hold {messages.MAX_CONTROLS} controls, not {rows}"
+        raise BadMessage(detail, Cause.CONTROL_PROCESSING_OVERLOAD)
+    actions: list[Any] = request.actions[:]
+    cells, values, reasons = request.cells[:], request.values[:], request.reasons[:] or [""] * rows
+    if not rows == len(cells) == len(values) == len(reasons):
+        raise BadMessage("actions, cells, values and reasons differ in length", Cause.CONTROL_MESSAGE_INVALID)
+    return Controls(actions, cells, values, reasons)
+
+
+def encode_outcome(lease: int, request_id: int, failures: Iterable[Failure]) -> bytes:
+    message = Message()
+    outcome = message.control_outcome
+    outcome.lease, outcome.id = lease, request_id
+    for row, cause, detail in failures:
+        outcome.failures.add(row=row, cause=cause, detail=detail)
+    return message.SerializeToString()
+
+
+def encode_refusal(lease: int, request_id: int, cause: Cause, detail: str) -> bytes:
+    return messages.encode("control_outcome", lease=lease, id=request_id, refusal={"cause": cause, "detail": detail})
+
+
+def decode_failures(outcome: messages.ControlOutcome, rows: int) -> list[Failure]:
+    """The failures of a request with this many rows. A refusal fails them all."""
+    if outcome.HasField("refusal"):
+        cause, detail = decode_cause(outcome.refusal.cause), outcome.refusal.detail
+        return [Failure(row, cause, detail) for row in range(rows)]
+    failures = outcome.failures[:]
+    return [Failure(item.row, decode_cause(item.cause), item.detail) for item in failures if item.row < rows]
+
+
+def decode_cause(number: int) -> Cause:
+    try:
+        return Cause(number)
+    except ValueError:
+        return Cause.CONTROL_FAILED_TO_EXECUTE

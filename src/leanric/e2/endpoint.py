@@ -1,0 +1,99 @@
+"""The RIC's end of the bus: one ROUTER socket, for one thread."""
+
+from typing import Any
+
+import zmq
+from zmq.auth.thread import ThreadAuthenticator
+
+from leanric.e2.keys import RicKeys, Role
+from leanric.e2.messages import MAX_FRAME_BYTES
+from leanric.errors import UserError
+
+QUEUE_MESSAGES = 10_000
+LINGER_MS = 200
+_WAIT_MS = 20
+
+# Plain integers and the backend's own send: pyzmq's flag enums and wrappers cost more than the calls themselves.
+DONT_WAIT = int(zmq.DONTWAIT)
+_MORE = int(zmq.DONTWAIT | zmq.SNDMORE)
+send_frame = zmq.backend.Socket.send
+
+
+def open_socket(context: "zmq.Context[zmq.Socket[bytes]]", kind: int, address: str) -> "zmq.Socket[bytes]":
+    socket = context.socket(kind)
+    socket.sndhwm = QUEUE_MESSAGES
+    socket.linger = LINGER_MS
+    socket.ipv6 = "[" in address
+    # ZeroMQ enforces its limit by hanging up without a word, so leave room in which we can answer with the cause.
+    socket.maxmsgsize = 2 * MAX_FRAME_BYTES
+    return socket
+
+
+class Endpoint:
+    def __init__(self, address: str, keys: RicKeys | None) -> None:
+        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        self._keys = keys
+        self._authenticator = None
+        self._last_frame: Any = None
+        self._socket = open_socket(self._context, zmq.ROUTER, address)
+        self._socket.router_mandatory = True
+        self._socket.rcvtimeo = _WAIT_MS
+        if keys:
+            self._authenticator = ThreadAuthenticator(self._context)
+            self._authenticator.start()
+            self._authenticator.configure_curve_callback("*", self)
+            self._socket.curve_secretkey = keys.secret
+            self._socket.curve_server = True
+        self._hang_ups = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
+        try:
+            self._socket.bind(address.replace("//localhost:", "//127.0.0.1:"))
+        except zmq.ZMQError as error:
+            self.close()
+            raise UserError(f"the bus cannot listen on {address}: {zmq.strerror(error.errno)}") from None
+
+    def callback(self, domain: str, public_key: bytes) -> bool:
+        """Tells pyzmq's authenticator whether a key is known."""
+        return self._keys is not None and public_key.decode() in self._keys.roles
+
+    def receive(self) -> tuple[bytes, bytes] | None:
+        """A connection's id and its frame, or None after a short wait. A message of several frames reads as empty."""
+        receive = self._socket.recv
+        try:
+            connection = receive()
+        except zmq.Again:
+            return None
+        frame = self._last_frame = receive(0, False)
+        if not frame.more:
+            return connection, frame.bytes
+        while receive(0, False).more:
+            pass
+        return connection, b""
+
+    def may_act_as(self, role: Role) -> bool:
+        """Whether the sender of the last frame holds this role's key, if keys are in use."""
+        return self._keys is None or self._keys.roles.get(self._last_frame.get("User-Id")) == role
+
+    def send(self, connection: bytes, frame: bytes) -> bool:
+        """False if the peer has gone, or has let its queue fill."""
+        try:
+            send_frame(self._socket, connection, _MORE)
+            send_frame(self._socket, frame, DONT_WAIT)
+        except zmq.ZMQError:
+            return False
+        return True
+
+    def count_hang_ups(self) -> int:
+        """Connections that ended since the last call, whether closed, refused for their key or far over the limit."""
+        count = 0
+        while self._hang_ups.poll(0):
+            self._hang_ups.recv_multipart()
+            count += 1
+        return count
+
+    def close(self) -> None:
+        self._socket.disable_monitor()
+        self._hang_ups.close(0)
+        self._socket.close()
+        if self._authenticator:
+            self._authenticator.stop()
+        self._context.term()

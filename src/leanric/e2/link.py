@@ -1,0 +1,156 @@
+"""A node's or an xApp's end of the bus: a DEALER socket that sets up, sends heartbeats and reconnects by itself.
+
+One connection is one session, in which no message is lost. If one would be, the session ends, and both sides forget it.
+"""
+
+import logging
+import threading
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic, sleep
+
+import zmq
+
+from leanric.e2.endpoint import DONT_WAIT, open_socket, send_frame
+from leanric.e2.keys import Role, read_keys
+from leanric.e2.messages import HEARTBEAT, HEARTBEAT_S, RESET, BadMessage, Message, decode
+from leanric.service.metrics import Counts
+
+log = logging.getLogger(__name__)
+
+MAX_WAIT_S = 0.1
+_SETUP_WAIT_S = 0.02
+_BUSY_SILENCES = 8
+"""Heartbeats go on while the owner is busy, as in a slow policy, but only for this many times the silence allowed."""
+
+
+class Link:
+    """Call `receive` in a loop, from one thread. It gives a `reset` message whenever a session has ended."""
+
+    def __init__(
+        self, address: str, role: Role, keys_dir: Path | None, setup: bytes, silence_s: float, counts: Counts
+    ) -> None:
+        self.is_set_up = False
+        self._address, self._role, self._keys_dir, self._setup = address, role, keys_dir, setup
+        self._silence_s, self._counts = silence_s, counts
+        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        self._socket: zmq.Socket[bytes] | None = None
+        self._wait_ms = -1
+        self._lost = self._complaint = ""
+        self._silent_beats = 0
+        self._asked = False
+        self._next_beat = self._last_receive = monotonic()
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._beat_while_busy, name="heartbeat", daemon=True).start()
+
+    def receive(self, timeout_s: float = MAX_WAIT_S) -> tuple[str, Message] | None:
+        """The next message and its kind. It may return None before the timeout is over."""
+        with self._lock:
+            now = self._last_receive = monotonic()
+            if now >= self._next_beat:
+                self._beat(now)
+            if self._lost:
+                return self._end_session()
+            if not self.is_set_up:
+                timeout_s = min(timeout_s, _SETUP_WAIT_S)
+                self._ask_for_setup()
+            if self._socket is None:
+                sleep(timeout_s)
+                return None
+            wait_ms = int(1000 * min(timeout_s, MAX_WAIT_S) + 0.999)
+            if wait_ms != self._wait_ms:
+                self._socket.rcvtimeo = self._wait_ms = wait_ms
+            try:
+                kind, message = decode(self._socket.recv())
+            except zmq.Again:
+                return None
+            except BadMessage as error:
+                self._counts.fault("bad_messages", str(error))
+                return None
+            self._silent_beats = 0
+            if kind in ("heartbeat", "reset", "setup_response", "setup_failure", "error_indication"):
+                self._keep_session(kind, message)
+                return None
+            return kind, message
+
+    def send(self, frame: bytes) -> None:
+        """Does nothing outside a session."""
+        with self._lock:
+            self._send_in_session(frame)
+
+    def close(self) -> None:
+        self._closed.set()
+        with self._lock:
+            self._send_in_session(RESET)
+            self.is_set_up = False
+            self._context.destroy()
+
+    def _keep_session(self, kind: str, message: Message) -> None:
+        if kind == "setup_response":
+            self.is_set_up, self._complaint = True, ""
+            self._counts["sessions"] += 1
+            log.info("set up with the RIC", extra={"address": self._address})
+        elif kind == "setup_failure":
+            self._complain(f"the RIC refuses the setup: {message.setup_failure.detail}")
+        elif kind == "reset":
+            self._lost = "the RIC has ended the session"
+        elif kind == "error_indication":
+            self._counts.fault("errors_received", f"the RIC says: {message.error_indication.detail}")
+
+    def _beat(self, now: float) -> None:
+        # Silence is counted in beats, not seconds, so that a pause of our own is not blamed on the RIC.
+        self._next_beat = now + HEARTBEAT_S
+        self._silent_beats += 1
+        self._asked = False
+        self._send_in_session(HEARTBEAT)
+        if self._silent_beats * HEARTBEAT_S > self._silence_s and self._socket is not None:
+            keys = ", or does not know these keys" if self._keys_dir and not self.is_set_up else ""
+            self._lost = f"the RIC at {self._address} does not answer{keys}"
+
+    def _beat_while_busy(self) -> None:
+        while not self._closed.wait(HEARTBEAT_S):
+            if HEARTBEAT_S < monotonic() - self._last_receive < _BUSY_SILENCES * self._silence_s:
+                self.send(HEARTBEAT)
+
+    def _ask_for_setup(self) -> None:
+        if self._socket is None:
+            self._connect()
+        if self._socket is not None and not self._asked:
+            with suppress(zmq.Again):
+                send_frame(self._socket, self._setup, DONT_WAIT)
+                self._asked = True
+
+    def _connect(self) -> None:
+        keys = read_keys(self._keys_dir, self._role) if self._keys_dir else None
+        if self._keys_dir and not keys:
+            self._complain(f"waiting for the RIC to put keys in {self._keys_dir / self._role}")
+            return
+        socket = open_socket(self._context, zmq.DEALER, self._address)
+        socket.immediate = True  # queue nothing for a RIC that is not there
+        if keys:
+            socket.curve_secretkey = keys.secret
+            socket.curve_publickey = zmq.curve_public(keys.secret)
+            socket.curve_serverkey = keys.ric_public
+        socket.connect(self._address)
+        self._socket, self._wait_ms, self._silent_beats, self._asked = socket, -1, 0, False
+
+    def _send_in_session(self, frame: bytes) -> None:
+        if self.is_set_up and self._socket is not None and not self._lost:
+            try:
+                send_frame(self._socket, frame, DONT_WAIT)
+            except zmq.Again:
+                self._lost = f"lost the RIC at {self._address}"
+
+    def _end_session(self) -> tuple[str, Message] | None:
+        self._complain(self._lost)
+        if self._socket is not None:
+            self._socket.close(0)
+        was_set_up = self.is_set_up
+        self._socket, self._lost, self.is_set_up = None, "", False
+        return decode(RESET) if was_set_up else None
+
+    def _complain(self, complaint: str) -> None:
+        if complaint != self._complaint:
+            self._complaint = complaint
+            log.warning(complaint)

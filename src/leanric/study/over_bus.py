@@ -1,0 +1,43 @@
+"""One run through the real services, in lockstep. It gives exactly the numbers of a run in one process."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from leanric.errors import UserError
+from leanric.scenario.schema import Scenario
+from leanric.service.stack import Stack
+
+_NEVER_S = "1e9"
+
+
+def run_over_bus(scenario: Scenario, on_step: Callable[[int], None] | None = None) -> dict[str, Any]:
+    """A scenario's summary. `on_step` gets the number of steps made, a few times a second."""
+    # A session that timed out would restart its policy and change the numbers, so none may.
+    variables = {"LEANRIC_LOCKSTEP": ",".join(scenario.xapps), "LEANRIC_SILENCE_S": _NEVER_S}
+    with (
+        tempfile.TemporaryDirectory(prefix="leanric-") as folder,
+        Stack(scenario, Path(folder), None, variables) as stack,
+    ):
+
+        def finished() -> bool:
+            nodes = stack.get("nodes")
+            if not nodes:
+                return False
+            if nodes[0]["step"] == 0:
+                _check_policies_started(stack)
+            elif on_step:
+                on_step(nodes[0]["step"])
+            return bool(nodes[0]["state"] == "finished")
+
+        stack.start()
+        stack.wait_for(finished)
+        summary: dict[str, Any] = stack.wait_for(lambda: stack.get("summary"))
+        return summary
+
+
+def _check_policies_started(stack: Stack) -> None:
+    for xapp in stack.get("xapps") or ():
+        if xapp["errors"] and not xapp["nodes"]:
+            raise UserError(xapp["last_error"])

@@ -1,0 +1,37 @@
+"""Runs an xApp as a service."""
+
+import logging
+from contextlib import closing
+from typing import Any
+
+from leanric.e2.link import Link
+from leanric.service.health import serve_health
+from leanric.service.logs import start_logging
+from leanric.service.metrics import Counts
+from leanric.service.settings import XAppSettings
+from leanric.service.shutdown import Shutdown
+from leanric.xapp.catalogue import XApp
+from leanric.xapp.host import COUNTS, PolicyHost, setup_request
+
+
+def serve(xapp: XApp) -> None:
+    """Answer reports until SIGINT or SIGTERM. The settings come from LEANRIC_* variables."""
+    settings = XAppSettings.read()
+    start_logging(xapp.name, settings.log_level)
+    shutdown = Shutdown()
+    counts = Counts(COUNTS)
+    setup = setup_request(xapp, *_choose_policy(xapp, settings))
+    keys = settings.curve_keys(settings.ric_address)
+    with closing(Link(settings.ric_address, "xapp", keys, setup, settings.silence_s, counts)) as link:
+        serve_health(settings.host, settings.port, lambda: link.is_set_up, counts.registry)
+        host = PolicyHost(xapp, link.send, counts)
+        while not shutdown.requested:
+            if received := link.receive():
+                host.receive(*received)
+    logging.getLogger(__name__).info("stopped")
+
+
+def _choose_policy(xapp: XApp, settings: XAppSettings) -> tuple[str, dict[str, Any]]:
+    choice = None if settings.policy else settings.load_scenario().xapps.get(xapp.name)
+    policy, values = (choice.policy, choice.settings) if choice else (settings.policy, {})
+    return policy or xapp.default, {**values, **(settings.settings or {})}
