@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 Units = Mapping[str, Callable[[Any], Any]]
@@ -20,6 +21,12 @@ class Field:
     thousands: bool = False
     """Whether values may reach 1000, so that 1,234 has two readings."""
 
+    @cached_property
+    def titles(self) -> dict[str, tuple[int, str]]:
+        """Each usual title, simplified, with its rank and its unit."""
+        pairs = [(simplify(name) + unit, unit) for name in self.names.split() for unit in (*self.units, "")]
+        return {title: (rank, unit) for rank, (title, unit) in reversed(list(enumerate(pairs)))}
+
 
 @dataclass(frozen=True)
 class Match:
@@ -28,6 +35,7 @@ class Match:
     unit: str | None
 
 
+@lru_cache(maxsize=4096)
 def simplify(title: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"%|percent(age)?", "pct", title.casefold()))
 
@@ -53,8 +61,8 @@ def _find(titles: dict[int, str], wanted: Field) -> Match | None:
     # A remark in brackets may follow a name or a time. After a number's name it is a unit, which must be a known one.
     bare = {} if wanted.kind == "number" else {simplify(re.split(r"[(\[]", t)[0]): i for i, t in titles.items()}
     columns = bare | {simplify(title): index for index, title in reversed(titles.items())}
-    for name in map(simplify, wanted.names.split()):
-        for unit in (*wanted.units, ""):
-            if (at := columns.get(name + unit)) is not None:
-                return Match(at, titles[at], unit or None)
-    return None
+    usual = wanted.titles
+    if not (found := usual.keys() & columns.keys()):
+        return None
+    best = min(found, key=usual.__getitem__)
+    return Match(columns[best], titles[columns[best]], usual[best][1] or None)

@@ -2,10 +2,12 @@
 
 import csv
 import gzip
+import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -35,8 +37,10 @@ class Source:
     """SQL and its parameters, for a relation that holds these columns as c0, c1 and so on."""
     locate: Callable[[int], tuple[str, Sequence[str]]]
     """For a row of that relation: its place as the user sees it, and its values."""
-    doubles: frozenset[int] = frozenset()
-    """The columns that are numbers already. All others are text."""
+    rows: int | None
+    """About how many there are, if that can be told without reading them."""
+    types: Mapping[int, str] = field(default_factory=dict)
+    """DuckDB's type of each column that may be other than text."""
     decimal_point: bool = True
     """False where the separator suggests that the decimal mark may be a comma."""
 
@@ -66,17 +70,21 @@ def _delimited(path: Path, encoding: str, score: Score) -> Source:
         return gzip.open(path, "rt", encoding=codec) if compressed else path.open(encoding=codec)
 
     with text() as stream:
-        lines = stream.read(HEAD_CHARACTERS).split("\n")
+        head = stream.read(HEAD_CHARACTERS)
+    lines = [line + "\n" for line in head.split("\n")]
     heads = {mark: list(islice(csv.reader(lines, delimiter=mark), HEADER_WITHIN_ROWS)) for mark in ",;\t|"}
     separator = max(heads, key=lambda mark: _header_row(heads[mark], score)[0])
     at = _header_row(heads[separator], score)[1]
     header = heads[separator][at]
+    # Only the serial reader takes both short rows and line breaks within quotes.
+    parallel = path.stat().st_size >= PARALLEL_FROM_BYTES
+    if not parallel:
+        with text() as stream:
+            _check_quotes(path, stream.read(PARALLEL_FROM_BYTES), separator)
 
     def query(_: list[int]) -> tuple[str, list[Any]]:
         # One column more than the header has shows the rows that a stray separator has shifted.
         columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(len(header) + 1))
-        # Only the serial reader takes both short rows and line breaks within quotes.
-        parallel = path.stat().st_size >= PARALLEL_FROM_BYTES
         return (
             f"""(SELECT *, c{len(header)} AS surplus FROM read_csv(?, columns = {{{columns}}}, delim = ?, skip = ?,
             encoding = ?, compression = ?, parallel = ?, quote = '"', escape = '"', header = false, auto_detect = false,
@@ -93,22 +101,34 @@ def _delimited(path: Path, encoding: str, score: Score) -> Source:
     def locate(index: int) -> tuple[str, Sequence[str]]:
         return next(islice(records(), index, None), (f"data row {index + 1}", []))
 
-    return Source(header, query, locate, decimal_point=separator == ",")
+    size = len(head.encode(encoding))
+    rows = None if compressed else (len(lines) - lines.count("\n")) * path.stat().st_size // max(1, size)
+    return Source(header, query, locate, rows, decimal_point=separator == ",")
+
+
+def _check_quotes(path: Path, text: str, separator: str) -> None:
+    """The serial reader would take all that follows an unclosed quote for one value, and so lose those rows."""
+    if '"' in text and len(text) < PARALLEL_FROM_BYTES:
+        rows = enumerate(csv.reader(io.StringIO(text + "\n\n"), delimiter=separator), 1)
+        number, last = deque(rows, maxlen=1)[0]
+        if last:
+            raise UserError(f"{path}, row {number}: a quote is opened and never closed")
 
 
 def _parquet(path: Path, database: DuckDBPyConnection) -> Source:
     table, parameters = "read_parquet(?, hive_partitioning = false)", [literal_path(path)]
     described = database.execute(f"DESCRIBE FROM {table}", parameters).fetchall()
-    doubles = frozenset(index for index, column in enumerate(described) if column[1] == "DOUBLE")
-    columns = ", ".join(f"#{i + 1}{'' if i in doubles else '::VARCHAR'} AS c{i}" for i in range(len(described)))
+    columns = ", ".join(f"#{index + 1} AS c{index}" for index in range(len(described)))
     relation = f"(SELECT {columns}, NULL::VARCHAR AS surplus FROM {table})"
 
     def locate(index: int) -> tuple[str, Sequence[str]]:
         with connect() as again:
-            row = again.execute(f"FROM {relation} LIMIT 1 OFFSET {index}", parameters).fetchall()[0]
-        return f"row {index + 1}", [_text(value) for value in row[:-1]]
+            query = f"SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM {relation} LIMIT 1 OFFSET {index}"
+            return f"row {index + 1}", again.execute(query, parameters).fetchall()[0]
 
-    return Source([column[0] for column in described], lambda _: (relation, parameters), locate, doubles)
+    rows = database.execute(f"SELECT count(*) FROM {table}", parameters).fetchall()[0][0]
+    header, types, *_ = zip(*described, strict=True)
+    return Source(header, lambda _: (relation, parameters), locate, rows, dict(enumerate(types)))
 
 
 def _workbook(path: Path, sheet: str | None, section: str, score: Score) -> Source:
@@ -169,7 +189,7 @@ def _in_memory(header: Sequence[Any], rows: Sequence[Sequence[Any]], place: Call
         texts = [json.dumps([_text(row[index]) for row in rows]) for index in wanted]
         return f"(SELECT {columns}, NULL::VARCHAR AS surplus)", texts
 
-    return Source([*map(_text, header)], query, lambda index: (place(index), [*map(_text, rows[index])]))
+    return Source([*map(_text, header)], query, lambda index: (place(index), [*map(_text, rows[index])]), len(rows))
 
 
 def _text(value: Any) -> str:

@@ -28,7 +28,7 @@ def match_traces(samples: Samples, layout: Layout) -> tuple[Ints, list[str]]:
         # Dealing by a hash of the name keeps the load from rising across the map.
         trace[sorted(unmatched, key=lambda at: hashlib.sha256(fold(layout.name[at]).encode()).digest())] = chosen
         example = "/".join(filter(None, samples.names[0]))
-        who = f"The other {len(unmatched):,}" if matched else "No name matches: the"
+        who = f"The other {len(unmatched):,}" if matched else f"No name matches, so the {cells:,}"
         notes.append(
             f"{who} cells (such as {layout.name[unmatched[0]]!r}) follow {len(set(chosen.tolist())):,} of the file's"
             f" traces (such as {example!r}), taken evenly from its quietest to its busiest and dealt out by a hash of"
@@ -54,10 +54,10 @@ def _by_name(names: list[tuple[str, str]], layout: Layout) -> tuple[Ints, int]:
         trace[at] = next((of_cell[key] for key in keys if key in of_cell), -1)
     taken, turn = set(trace.tolist()), Counter[str]()
     by_cell = int(np.count_nonzero(trace >= 0))
-    for cell in np.flatnonzero(trace < 0):
-        if own := of_site.get(site := sites[cell]):
+    for row in np.flatnonzero(trace < 0):
+        if own := of_site.get(site := sites[row]):
             free = [at for at in own if at not in taken] or own
-            trace[cell] = free[turn[site] % len(free)]
+            trace[row] = free[turn[site] % len(free)]
             turn[site] += 1
     return trace, by_cell
 
@@ -93,7 +93,7 @@ def _hourly(samples: Samples) -> tuple[Floats, Floats, Floats]:
         slot, load = slot[~unknown], load[~unknown]
     total, count = (np.bincount(slot, weights, 24 * len(samples.names)).reshape(-1, 24) for weights in (load, None))
     hours = count.any(axis=0)
-    total, count = total[:, hours] / FULL_LOAD, count[:, hours]
+    total, count = total[:, hours], count[:, hours]
     mean = total.sum(axis=1, keepdims=True) / count.sum(axis=1, keepdims=True)
-    profile = np.where(count > 0, total / np.maximum(count, 1), mean)
-    return profile, count.sum(axis=1).astype(float), total.sum(axis=0) / count.sum(axis=0)
+    profile = np.where(count > 0, total / np.maximum(count, 1), mean) / FULL_LOAD
+    return profile, count.sum(axis=1).astype(float), total.sum(axis=0) / count.sum(axis=0) / FULL_LOAD

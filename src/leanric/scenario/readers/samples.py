@@ -1,5 +1,6 @@
 """Reads a traffic file as checked samples: who, when and how much."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -114,6 +115,8 @@ def _read_load(
     titled = {"pct": "percent", "fraction": "fraction", "ratio": "fraction", None: None}[match.unit]
     if simplify(match.title).startswith("rruprbtot"):
         titled = titled or "percent"  # TS 28.552
+    if bare is not values:
+        table.refuse(numbers.converted & (values > 1), key, "is not a load of 0 to 100%")
     unit, inferred = setting or titled or downlink_unit, None
     positive, above_one = np.count_nonzero(bare > 0), bare > 1
     question = "set traffic.unit to fraction or percent"
@@ -126,7 +129,12 @@ def _read_load(
             unit = inferred = "percent" if np.count_nonzero(bare > 2) * 4 > positive else "fraction"
             if unit == "fraction":
                 table.refuse(above_one, key, f"is over 100% as a fraction, which the others seem to be; {question}")
-            notes.append(f"{match.title} is read as a {unit.replace('percent', 'percentage')} (traffic.unit).")
+            elif not (table.columns[key].field.chosen or re.search("load|util|usage|link", simplify(match.title))):
+                problem = "may be a count or a volume; set traffic.unit=percent, or name the load in traffic.columns"
+                raise table.error(int(above_one.argmax()), key, f"{problem}.{key}")
+            notes.append(
+                f"The column {match.title} is read as a {unit.replace('percent', 'percentage')} (traffic.unit)."
+            )
     if unit == "percent":
         values = np.where(numbers.converted, values, values / 100)
     hint = " as a fraction (traffic.unit)" if unit == "fraction" else ""

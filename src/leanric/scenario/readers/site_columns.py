@@ -20,7 +20,7 @@ CELL_NAMES += " sector_id"
 MAX_EXTENT_M = 1_000_000
 EQUATOR_M, ECCENTRICITY_SQUARED = 6_378_137.0, 6.694_379_990_14e-3  # WGS 84
 
-# The middle of each band's downlink, to the nearest 10 MHz or so: TS 36.101 table 5.5-1, TS 38.101-1 and -2 table 5.2-1.
+# The middle of each band's downlink, to about 10 MHz: TS 36.101 table 5.5-1, TS 38.101-1 and -2 table 5.2-1.
 BAND_GHZ = {
     **{1: 2.14, 2: 1.96, 3: 1.84, 4: 2.13, 5: 0.88, 7: 2.66, 8: 0.94, 12: 0.74, 13: 0.75, 14: 0.76, 17: 0.74},
     **{20: 0.81, 25: 1.96, 26: 0.88, 28: 0.78, 30: 2.36, 32: 1.47, 38: 2.6, 39: 1.9, 40: 2.35, 41: 2.59, 42: 3.5},
@@ -38,9 +38,9 @@ _GHZ: Units = {"ghz": lambda v: v, "mhz": lambda v: v / 1e3, "khz": lambda v: v 
 _FIELDS = {
     "site": Field("text", SITE_NAMES + " name id"),
     "cell": Field("text", CELL_NAMES),
-    "latitude": Field("number", "latitude lat site_latitude site_lat", _DEGREES | {"n": lambda v: v, "s": np.negative}),
+    "latitude": Field("number", "latitude lat site_latitude site_lat", {**_DEGREES, "n": np.abs, "s": np.negative}),
     "longitude": Field(
-        "number", "longitude lon lng long site_longitude site_lon", _DEGREES | {"e": lambda v: v, "w": np.negative}
+        "number", "longitude lon lng long site_longitude site_lon", {**_DEGREES, "e": np.abs, "w": np.negative}
     ),
     "x": Field("number", "x easting east pos_x Viavi.Geo.x", _METRES, thousands=True),
     "y": Field("number", "y northing north pos_y Viavi.Geo.y", _METRES, thousands=True),
@@ -49,9 +49,9 @@ _FIELDS = {
     "height": Field("number", "height antenna_height ant_height agl Viavi.Geo.z", _METRES),
     "power": Field("number", "tx tx_power transmit_power max_tx_power power Viavi.Radio.power", _DBM),
     "azimuth": Field("text", "azimuth azimuth_deg bearing bearing_deg azi Viavi.Radio.azimuth"),
-    "idle_w": Field("number", "idle idle_power p_idle", _WATTS, thousands=True),
+    "idle_w": Field("number", "idle_w idle_power p_idle", _WATTS, thousands=True),
     "load_w": Field("number", "load_w load_power p_load", _WATTS, thousands=True),
-    "sleep_w": Field("number", "sleep sleep_power p_sleep", _WATTS, thousands=True),
+    "sleep_w": Field("number", "sleep_w sleep_power p_sleep", _WATTS, thousands=True),
 }
 
 
@@ -72,7 +72,7 @@ def read_azimuth(table: Table) -> Floats:
     degrees = np.full(len(column.spellings), np.nan)
     for index, text in enumerate(column.spellings):
         if text.casefold() not in {"omni", *UNKNOWN}:
-            match = re.fullmatch(r"(-?\d+(?:[.,]\d+)?)\s*(?:°|deg)?", text)
+            match = re.fullmatch(r"(-?\d+(?:[.,]\d+)?)\s*(?:°|deg)?", text.replace("−", "-"))
             degrees[index] = float(match[1].replace(",", ".")) if match else np.inf
     values: Floats = degrees[column.spelling]
     table.refuse(np.abs(values) > 360, "azimuth", "is neither 'omni' nor an angle up to 360 degrees")
@@ -97,15 +97,16 @@ def read_frequency(table: Table) -> Floats:
 
 
 def _to_ghz(value: Floats) -> Floats:
-    return value / np.select([value >= 4e8, value >= 4e5, value >= 400], [1e9, 1e6, 1e3], 1)
+    ghz: Floats = value / np.select([value >= 4e8, value >= 4e5, value >= 400], [1e9, 1e6, 1e3], 1)
+    return ghz
 
 
 def _band_ghz(text: str, in_ghz: bool) -> float:
     """NaN if there is none, and 0 if it is not understood."""
-    text = text.casefold()
+    text = "".join(text.casefold().split())
     if text in UNKNOWN:
         return np.nan
-    match = re.fullmatch(r"(?:lte|nr|5g|4g)?[ _-]*(?:band|[bnl])?[ _-]*(\d+(?:[.,]\d+)?)\s*([mg]hz)?", text)
+    match = re.fullmatch(r"(?:lte|nr|5g|4g)?[_-]?(?:band|[bnl])?[_-]?(\d+(?:[.,]\d+)?)([mg]hz)?", text)
     if not match:
         return 0
     number = float(match[1].replace(",", "."))

@@ -40,22 +40,29 @@ def _read(table: Table, key: str, date_order: str | None, notes: list[str]) -> F
     assert column.plain is not None
     table.refuse(~column.filled, key, "is empty")
     texts = column.spellings[1:]
-    if not texts:
-        return column.plain
-    if all(compact := [_COMPACT.fullmatch(text) for text in texts]):
-        texts = ["{} {}:{}:{}".format(*match.groups("00")) for match in compact if match]
-    if all(map(_COUNT.fullmatch, texts)):
-        seconds = _counted(table, key, np.array([float(text.replace(",", ".")) for text in texts]), notes)
-    else:
-        seconds = _written(table, key, texts, date_order, notes)
-    result: Floats = np.where(column.spelling == 0, column.plain, np.append(np.nan, seconds)[column.spelling])
-    table.refuse(~(np.abs(result) < 1e11), key, "is not a time")
-    return result
+    if "ZONE" in table.source.types.get(column.match.index, ""):
+        notes.append("Parquet stores times with a zone as UTC, so the time of day is UTC.")
+    seconds = column.plain
+    if column.counted and not np.isnan(seconds).all():
+        table.refuse(column.spelling != 0, key, "is not a number, like the other times")
+        seconds = _counted(table, key, seconds, notes)
+    elif texts:
+        if all(compact := [_COMPACT.fullmatch(text) for text in texts]) and not column.counted:
+            texts = ["{} {}:{}:{}".format(*match.groups("00")) for match in compact if match]
+        if all(map(_COUNT.fullmatch, texts)) and np.isnan(seconds).all():
+            spelled = _counted(table, key, np.array([float(text.replace(",", ".")) for text in texts]), notes)
+        else:
+            spelled = _written(table, key, texts, date_order, notes)
+        seconds = np.where(column.spelling == 0, seconds, np.append(np.nan, spelled)[column.spelling])
+    table.refuse(~(np.abs(seconds) < 1e11), key, "is not a time")
+    return seconds
 
 
 def _counted(table: Table, key: str, counts: Floats, notes: list[str]) -> Floats:
-    match, typical = table.columns[key].match, float(np.median(counts))
+    match, typical = table.columns[key].match, float(np.median(counts[:: len(counts) // 1000 + 1]))
     if match.unit:
+        if typical * SECONDS[match.unit] > 1e8:
+            notes.append("Times count from 1970, so the time of day is UTC.")
         return counts * SECONDS[match.unit]
     if match.title.casefold() in {"hour", "hours"}:
         return counts * 3600

@@ -14,7 +14,7 @@ from leanric.scenario.schema import Traffic
 MAX_VALUES = 50_000_000
 DAY_MS = 86_400_000
 PAD_FROM_MS = 20 * 3_600_000
-PERIOD_FROM_TRACES = 5
+PERIOD_FROM_TRACES, PERIOD_FROM_STEPS = 5, 100_000
 
 
 def read_traffic(traffic: Traffic, layout: Layout) -> LoadSeries:
@@ -64,7 +64,9 @@ def read_traffic(traffic: Traffic, layout: Layout) -> LoadSeries:
 def _period_ms(samples: Samples) -> int:
     """The usual step within the fullest traces, made to divide a day so that the time of day holds."""
     fullest = np.argsort(-np.bincount(samples.trace), kind="stable")[:PERIOD_FROM_TRACES]
-    steps = np.concatenate([np.diff(np.sort(samples.time_ms[samples.trace == trace])) for trace in fullest])
+    steps = np.concatenate(
+        [np.diff(np.sort(samples.time_ms[samples.trace == trace])[:PERIOD_FROM_STEPS]) for trace in fullest]
+    )
     if not len(steps):
         return DAY_MS
     # Longer steps are gaps.
@@ -79,10 +81,8 @@ def _period_ms(samples: Samples) -> int:
 
 
 def _mean_by(place: Ints, load: Floats, size: int) -> Floats:
-    total = np.bincount(place, load, size)
     with np.errstate(invalid="ignore"):
-        total /= np.bincount(place, minlength=size) * FULL_LOAD
-    return total
+        return np.bincount(place, load, size) / (np.bincount(place, minlength=size) * FULL_LOAD)
 
 
 def _fill(load: Floats, per_day: int, name: str, *, wrap: bool) -> list[str]:
