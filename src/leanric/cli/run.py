@@ -28,14 +28,15 @@ def run(
     batch = Run(scenario)
     for note in batch.node.notes:
         typer.echo(note, err=True)
+    problems: list[str] = []
     with progress_bar("Simulating", scenario.steps) as on_step:
         if over_bus:
             from leanric.study.over_bus import run_over_bus
 
-            summary = run_over_bus(scenario, on_step)
+            summary = run_over_bus(scenario, on_step, problems)
         else:
             summary = batch.finish(on_step)
-    for problem in batch.problems():
+    for problem in problems or batch.problems():
         typer.echo(problem, err=True)
     if as_json:
         typer.echo(json.dumps(summary, indent=2))

@@ -49,7 +49,7 @@ class Endpoint:
             self._socket.bind(address.replace("//localhost:", "//127.0.0.1:"))
         except zmq.ZMQError as error:
             self.close()
-            raise UserError(f"the bus cannot listen on {address}: {zmq.strerror(error.errno)}") from None
+            raise UserError(f"the bus cannot listen on {address}: {zmq.strerror(error.errno or 0)}") from None
 
     def callback(self, domain: str, public_key: bytes) -> bool:
         """Tells pyzmq's authenticator whether a key is known."""

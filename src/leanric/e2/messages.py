@@ -52,7 +52,7 @@ def decode(frame: bytes) -> tuple[str, Message]:
 
 def encode(kind: str, /, **fields: object) -> bytes:
     """A frame, as in `encode("lease_end", lease=3)`."""
-    return Message(**{kind: fields}).SerializeToString()  # type: ignore[arg-type]
+    return Message(**{kind: fields}).SerializeToString()
 
 
 def error_indication(cause: Cause, detail: str) -> bytes:

@@ -1,7 +1,7 @@
 """One run through the real services, in lockstep. It gives exactly the numbers of a run in one process."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,13 @@ from leanric.service.stack import Stack
 _NEVER_S = "1e9"
 
 
-def run_over_bus(scenario: Scenario, on_step: Callable[[int], None] | None = None) -> dict[str, Any]:
-    """A scenario's summary. `on_step` gets the number of steps made, a few times a second."""
+def run_over_bus(
+    scenario: Scenario, on_step: Callable[[int], None] | None = None, problems: list[str] | None = None
+) -> dict[str, Any]:
+    """A scenario's summary. `on_step` gets the number of steps made, a few times a second.
+
+    Sentences on policies that raised, and on controls that were refused, are added to `problems`.
+    """
     # A session that timed out would restart its policy and change the numbers, so none may.
     variables = {"LEANRIC_LOCKSTEP": ",".join(scenario.xapps), "LEANRIC_SILENCE_S": _NEVER_S}
     with (
@@ -34,7 +39,17 @@ def run_over_bus(scenario: Scenario, on_step: Callable[[int], None] | None = Non
         stack.start()
         stack.wait_for(finished)
         summary: dict[str, Any] = stack.wait_for(lambda: stack.get("summary"))
+        if problems is not None:
+            problems += _problems(stack)
         return summary
+
+
+def _problems(stack: Stack) -> Iterator[str]:
+    for xapp in stack.get("xapps") or ():
+        if xapp["errors"]:
+            yield f"{xapp['policy']} had {xapp['errors']} errors. The last: {xapp['last_error']}"
+        if xapp["controls_failed"]:
+            yield f"{xapp['controls_failed']} controls of {xapp['policy']} failed"
 
 
 def _check_policies_started(stack: Stack) -> None:
