@@ -1,0 +1,38 @@
+"""A RIC as a user reaches it: through the link that a command printed."""
+
+import time
+from contextlib import suppress
+
+import httpx
+
+
+class LinkedRic:
+    def __init__(self, link):
+        self.url, _, self.token = link.strip().partition("#token=")
+
+    def get(self, path):
+        return httpx.get(f"{self.url}ric/v1/{path}", trust_env=False, timeout=30).raise_for_status().json()
+
+    def post(self, path, with_token=True):
+        headers = {"Authorization": f"Bearer {self.token}"} if with_token else {}
+        return httpx.post(f"{self.url}ric/v1/{path}", headers=headers, trust_env=False, timeout=30).status_code
+
+    def file(self, path):
+        return httpx.get(self.url + path, trust_env=False, timeout=30).raise_for_status().content
+
+    def wait_for_cells(self, condition, timeout_s=120):
+        deadline = time.monotonic() + timeout_s
+        while time.monotonic() < deadline:
+            with suppress(httpx.HTTPError):
+                if condition(self.get("nodes/node-0/cells")):
+                    return
+            time.sleep(0.1)
+        raise AssertionError(f"the cells never met {condition.__name__}")
+
+
+def both_xapps_act(cells):
+    return any(cell["on"] is False for cell in cells) and any(cell["cpu_share"] for cell in cells)
+
+
+def all_awake(cells):
+    return all(cell["on"] for cell in cells)
