@@ -27,7 +27,8 @@ const repaint = painter(canvas, (context, width, height) => {
       context[how]();
     }
   };
-  paint(slices.filter(({ cell }) => !cell.on), "stroke", "asleep");
+  paint(slices.filter(({ cell }) => cell.on === false), "stroke", "asleep");
+  paint(slices.filter(({ cell }) => cell.on === null), "stroke", "warning");
   paint(awake, "fill", "awake");
   paint(awake, "fill", "own", (cell) => Math.sqrt(Math.min(cell.prb_dl_pct ?? 0, 100) / 100));
   paint(awake, "stroke", "own");
@@ -69,7 +70,7 @@ function paintGrid(context, width, height, scale) {
 
 function describe(cell) {
   return [
-    `${cell.name} is ${cell.on ? "awake" : "asleep"}`,
+    `${cell.name} is ${cell.on === null ? "not reported" : cell.on ? "awake" : "asleep"}`,
     `NCI ${cell.nci}`,
     quantity(cell.frequency_ghz, 2, " GHz"),
     quantity(cell.prb_dl_pct, 0, "% load"),

@@ -12,7 +12,7 @@ export function showConnected(node) {
   lastAnswer = new Date();
   if (!node) return set("waiting", "No E2 node", "The RIC is up, and waiting for an E2 node.");
   if (node.state === "offline") return set("waiting", "Node offline", `${node.id} is offline. These are its last figures.`);
-  set("live", "Live", "");
+  set("live", node.state === "finished" ? "Run finished" : "Live", "");
 }
 
 export function showFailure(error) {
@@ -30,6 +30,6 @@ function set(state, label, notice) {
   show("notice", notice);
   document.getElementById("connection").dataset.state = state;
   document.getElementById("notice").hidden = !notice;
-  document.querySelector("main").classList.toggle("stale", state !== "live");
+  document.querySelector("main").dataset.state = state;
   tokenButton.hidden = state !== "locked";
 }

@@ -15,13 +15,15 @@ export function showXApps(xapps) {
     rows.delete(name);
   }
   xapps.forEach(showXApp);
+  const faulty = xapps.filter((xapp) => xapp.last_error);
+  show("xapp-faults", faulty.map((xapp) => `Last error of ${xapp.name}: ${xapp.last_error}`).join("\n"));
 }
 
-function showXApp({ name, policy, state }) {
+function showXApp({ name, policy, state, started }) {
   const row = rows.get(name) ?? addRow(name);
   const badge = row.querySelector(".state");
   const button = row.querySelector("button");
-  const [action, label] = state === "stopped" ? ["start", "Start"] : ["stop", "Stop"];
+  const [action, label] = started ? ["stop", "Stop"] : ["start", "Start"];
   setText(row.cells[1], policy ?? "–");
   setText(badge, state);
   badge.dataset.state = state;
