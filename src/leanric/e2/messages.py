@@ -46,7 +46,7 @@ def decode(frame: bytes) -> tuple[str, Message]:
         raise BadMessage("the frame is not a leanric.e2.v1.Message") from None
     kind = message.WhichOneof("kind")
     if kind is None:
-        raise BadMessage("the message is empty, or of an unknown kind")
+        raise BadMessage("the message is empty, of an unknown kind, or more than one frame")
     return kind, message
 
 

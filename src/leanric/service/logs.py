@@ -17,6 +17,7 @@ class _JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "service": self._service,
+            "pid": record.process,
             "message": record.getMessage(),
             **{key: value for key, value in vars(record).items() if key not in _NOT_EXTRA},
         }

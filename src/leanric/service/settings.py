@@ -1,6 +1,7 @@
 """Each service's settings, which come from LEANRIC_* variables. An empty variable counts as unset."""
 
 import ipaddress
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -30,6 +31,13 @@ def _bus_address(address: str) -> str:
     if parts.scheme != "tcp" or not parts.hostname or not parts.port or parts.path:
         raise ValueError("expected an address such as tcp://127.0.0.1:36421")
     return address
+
+
+def _token(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()  # a Secret made from a file often ends in a newline
+    if not re.fullmatch("[!-~]{16,}", text):
+        raise ValueError("expected at least 16 ASCII characters, with no space")
+    return SecretStr(text)
 
 
 BusAddress = Annotated[str, AfterValidator(_bus_address)]
@@ -76,7 +84,7 @@ class RicSettings(ServiceSettings):
     port: int = Field(8080, ge=1, le=65535)
     bus_address: BusAddress = "tcp://127.0.0.1:36421"
     """Where the bus listens."""
-    token: SecretStr | None = Field(None, min_length=16)
+    token: Annotated[SecretStr, AfterValidator(_token)] | None = None
     """By default the RIC makes one, and keeps it in the state folder."""
     open_reads: bool = False
     """Answer reads without the token, if their Host header names loopback."""

@@ -1,0 +1,24 @@
+import numpy as np
+
+from leanric.e2 import messages
+from leanric.e2.rc import Controls
+from tests.bus import Bus
+
+
+def test_losing_the_ric_returns_every_cell_to_the_safe_state():
+    bus = Bus()
+    bus.control("a", bus.join("a"), Controls().sleep(0))
+    bus.control("b", bus.join("b"), Controls().set_cpu_share(1, 0.5).set_max_mcs(1, 9))
+    network = bus.node.network
+    assert (network.on[0], network.quota_cores[1], network.max_mcs[1]) == (False, 0.5, 9)
+    bus.agent.receive(*messages.decode(messages.RESET))
+    assert network.on.all()
+    assert np.isnan([network.quota_cores, network.max_mcs]).all()
+
+
+def test_latency_is_observed_once_for_each_report_answered():
+    bus = Bus()
+    lease = bus.join("app")
+    bus.control("app", lease, Controls())
+    bus.control("app", lease, Controls())
+    assert bus.node_counts.registry.get_sample_value("leanric_loop_latency_seconds_count", {"xapp": "app"}) == 1
