@@ -202,6 +202,11 @@ def test_a_file_that_is_no_table_gets_one_line(sites, save, content, name, messa
     assert "\n" not in str(caught.value)
 
 
+def test_a_large_file_is_read_in_order_despite_a_line_break_within_quotes(traffic, monkeypatch):
+    monkeypatch.setattr("leanric.scenario.readers.formats.PARALLEL_FROM_BYTES", 0)
+    assert_same(traffic(as_csv(TRAFFIC)), traffic(as_csv([[*row, "two\nlines"] for row in TRAFFIC])))
+
+
 @given(st.text(',;"\n\r\t 0159.-:%eé\0', max_size=40))
 def test_any_text_is_read_or_refused_with_a_message(sites, traffic, text):
     for read, start in ((sites, "x,y,band\n0,0,"), (traffic, "time,load\n2024-03-12 10:00,"), (traffic, "time,load\n")):

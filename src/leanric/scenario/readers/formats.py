@@ -5,10 +5,10 @@ import gzip
 import io
 import json
 import zipfile
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,6 +24,8 @@ MAX_COLUMNS = 4096
 MAX_GEOJSON_BYTES = 64 << 20
 MAX_WORKBOOK_BYTES = 1 << 30
 PARALLEL_FROM_BYTES = 16 << 20
+MAX_ROW_BYTES = 2 << 20
+GZIP_CHECKED_LINES = 500_000
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 Score = Callable[[Sequence[str]], int]
@@ -43,6 +45,8 @@ class Source:
     """DuckDB's type of each column that may be other than text."""
     decimal_point: bool = True
     """False where the separator suggests that the decimal mark may be a comma."""
+    serial: "Source | None" = None
+    """The same, read on one core: only then does DuckDB take both short rows and line breaks within quotes."""
 
 
 def open_source(file: TableFile, path: Path, section: str, score: Score, database: DuckDBPyConnection) -> Source:
@@ -72,17 +76,16 @@ def _delimited(path: Path, encoding: str, score: Score) -> Source:
     with text() as stream:
         head = stream.read(HEAD_CHARACTERS)
     lines = [line + "\n" for line in head.split("\n")]
-    heads = {mark: list(islice(csv.reader(lines, delimiter=mark), HEADER_WITHIN_ROWS)) for mark in ",;\t|"}
+    heads = {mark: [*csv.reader(lines[:HEADER_WITHIN_ROWS], delimiter=mark)] for mark in ",;\t|"}
     separator = max(heads, key=lambda mark: _header_row(heads[mark], score)[0])
     at = _header_row(heads[separator], score)[1]
     header = heads[separator][at]
-    # Only the serial reader takes both short rows and line breaks within quotes.
-    parallel = path.stat().st_size >= PARALLEL_FROM_BYTES
-    if not parallel:
+    if compressed or _unclosed_quote(_tail(path, encoding), separator):
         with text() as stream:
-            _check_quotes(path, stream.read(PARALLEL_FROM_BYTES), separator)
+            if number := _unclosed_quote(islice(stream, GZIP_CHECKED_LINES if compressed else None), separator):
+                raise UserError(f"{path}, row {number}: a quote is opened and never closed")
 
-    def query(_: list[int]) -> tuple[str, list[Any]]:
+    def query(_: list[int], parallel: bool = True) -> tuple[str, list[Any]]:
         # One column more than the header has shows the rows that a stray separator has shifted.
         columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(len(header) + 1))
         return (
@@ -103,16 +106,27 @@ def _delimited(path: Path, encoding: str, score: Score) -> Source:
 
     size = len(head.encode(encoding))
     rows = None if compressed else (len(lines) - lines.count("\n")) * path.stat().st_size // max(1, size)
-    return Source(header, query, locate, rows, decimal_point=separator == ",")
+    serial = Source(header, partial(query, parallel=False), locate, rows, decimal_point=separator == ",")
+    return serial if path.stat().st_size < PARALLEL_FROM_BYTES else replace(serial, query=query, serial=serial)
 
 
-def _check_quotes(path: Path, text: str, separator: str) -> None:
-    """The serial reader would take all that follows an unclosed quote for one value, and so lose those rows."""
-    if '"' in text and len(text) < PARALLEL_FROM_BYTES:
-        rows = enumerate(csv.reader(io.StringIO(text + "\n\n"), delimiter=separator), 1)
-        number, last = deque(rows, maxlen=1)[0]
-        if last:
-            raise UserError(f"{path}, row {number}: a quote is opened and never closed")
+def _unclosed_quote(lines: Iterable[str], separator: str) -> int | None:
+    """The row of a quote that is never closed. DuckDB would take the rows after it for one value, and so lose them."""
+    number, row = 0, [""]
+    try:
+        for row in csv.reader(chain(lines, "\n"), delimiter=separator):  # noqa: B007
+            number += 1
+    except csv.Error:  # the value has outgrown the reader's limit
+        return number + 1
+    return number if row else None
+
+
+def _tail(path: Path, encoding: str) -> list[str]:
+    """The last lines, as far back as DuckDB lets one row reach."""
+    with path.open("rb") as stream:
+        start = stream.seek(max(0, path.stat().st_size - MAX_ROW_BYTES) // 2 * 2)
+        text = stream.read().decode(encoding, "replace")
+    return io.StringIO(text, newline=None).readlines()[start > 0 :] if '"' in text else []
 
 
 def _parquet(path: Path, database: DuckDBPyConnection) -> Source:
@@ -143,7 +157,7 @@ def _workbook(path: Path, sheet: str | None, section: str, score: Score) -> Sour
             names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
             if not names:
                 raise UserError(f"{path} has no sheet {sheet!r}; set {section}.sheet to one of {book.sheet_names}")
-            sheets = {name: book.get_sheet_by_name(name) for name in names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
     except CalamineError as error:
         raise UserError(f"{path} is not a workbook that can be read: {error}") from None
     found = {}

@@ -36,7 +36,7 @@ def read_numbers(table: Table, key: str) -> Floats:
 
 
 def read_as_written(table: Table, key: str) -> Numbers:
-    """A column without regard to the unit in its title."""
+    """A column without regard to the unit in its title. The values may be the table's own array, and no copy."""
     column = table.columns[key]
     assert column.plain is not None
     parts = {}

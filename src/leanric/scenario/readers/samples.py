@@ -63,7 +63,9 @@ def read_samples(traffic: Traffic) -> Samples:
     fields = {key: replace(field, chosen=getattr(traffic.columns, key)) for key, field in _FIELDS.items()}
     table = read_table(traffic, "traffic", fields, ["time|date", "downlink"])
     seconds, notes = read_times(table, traffic.date_order)
-    time_ms = np.rint((seconds - seconds.min() // DAY_S * DAY_S) * 1000).astype(np.int64)
+    seconds -= seconds.min() // DAY_S * DAY_S
+    seconds *= 1000
+    time_ms = np.rint(seconds, out=seconds).astype(np.int64)
     _check_span(table, time_ms)
     loads: dict[str, Floats] = {}
     unit = None
@@ -136,11 +138,13 @@ def _read_load(
                 f"The column {match.title} is read as a {unit.replace('percent', 'percentage')} (traffic.unit)."
             )
     if unit == "percent":
-        values = np.where(numbers.converted, values, values / 100)
+        np.divide(values, 100, out=values, where=~numbers.converted)
     hint = " as a fraction (traffic.unit)" if unit == "fraction" else ""
     table.refuse((values < 0) | (values > 1 + 1e-6), key, f"is not a load of 0 to 100%{hint}")
     # Rounding off the middle gives a fraction and its percentage the same number, though they differ in the last bit.
-    return np.minimum(np.floor(values * FULL_LOAD + 0.5001), FULL_LOAD), inferred or titled
+    values *= FULL_LOAD
+    values += 0.5001
+    return np.minimum(np.floor(values, out=values), FULL_LOAD, out=values), inferred or titled
 
 
 def _traces(table: Table) -> tuple[list[tuple[str, str]], Ints]:

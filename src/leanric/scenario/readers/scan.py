@@ -25,7 +25,7 @@ class Column:
     field: Field
     match: Match
     plain: Floats | None
-    """[rows]: the values that needed no interpretation, and NaN elsewhere. None for text."""
+    """[rows]: the values that needed no interpretation, and NaN elsewhere. None if none can be."""
     spellings: list[str]
     """The other values, trimmed. The first is empty."""
     spelling: Ints
@@ -49,7 +49,7 @@ def scan(
     fields: Mapping[str, Field],
     matches: dict[str, Match],
     max_rows: int,
-) -> tuple[dict[str, Column], Ints]:
+) -> tuple[dict[str, Column], Ints | range]:
     """The columns, and where each of their rows is in the source."""
     too_many = UserError(f"{path} has more rows than the limit of {max_rows:,}")
     if (source.rows or 0) > max_rows * ESTIMATE_MARGIN:
@@ -57,23 +57,30 @@ def scan(
     relation, parameters = source.query([match.index for match in matches.values()])
     # Any number in the file may show which mark is the decimal one, so all are then kept as they are spelled.
     spelled = any(fields[key].thousands for key in matches)
-    selected, counted = ["trim(surplus) <> '' AS shifted"], set()
+    plain, counted = {}, set()
     for key, match in matches.items():
-        n, kind, stored = match.index, fields[key].kind, source.types.get(match.index, "VARCHAR")
-        if kind == "text":
-            selected.append(f"c{n}::VARCHAR AS s{n}")
-            continue
-        if kind == "time":
+        n, stored = match.index, source.types.get(match.index, "VARCHAR")
+        if fields[key].kind == "number":
+            plain[n] = _number(n, stored, spelled)
+        elif fields[key].kind == "time":
             query = f"SELECT c{n}::VARCHAR FROM {relation} WHERE c{n} IS NOT NULL LIMIT 1"
-            first = database.execute(query, parameters).fetchall()
+            [(first,)] = database.execute(query, parameters).fetchall() or [("",)]
             # Without a unit, only a time since 1970 is sure not to be a date such as 20240331.
-            if first and re.fullmatch(r"[\d.,]+" if match.unit else r"1[0-8]\d{8,17}([.,]\d+)?", first[0][0]):
+            if re.fullmatch(r"[\d.,]+" if match.unit else r"1[0-8]\d{8,17}([.,]\d+)?", first):
+                plain[n] = _number(n, stored, spelled)
                 counted.add(key)
-        plain = _number(n, stored, spelled) if kind == "number" or key in counted else _time(n, stored)
-        selected += [f"({plain})::DOUBLE AS p{n}", f"CASE WHEN p{n} IS NULL THEN c{n}::VARCHAR END AS s{n}"]
+            elif re.match(r"\d{4}-", first):
+                plain[n] = _time(n, stored)
+    # Converting in a query of its own does it once, though the result is used twice.
+    converted = ", ".join(["*", *(f"({value})::DOUBLE AS p{n}" for n, value in plain.items())])
+    selected = ["trim(surplus) <> '' AS shifted"] + [
+        f"p{n}, CASE WHEN p{n} IS NULL THEN c{n}::VARCHAR END AS s{n}" if n in plain else f"c{n}::VARCHAR AS s{n}"
+        for n in (match.index for match in matches.values())
+    ]
+    query = f"SELECT {', '.join(selected)} FROM (SELECT {converted} FROM {relation})"
     # A limit makes the scan serial, so it is only for a source of unknown size.
     limit = f"LIMIT {max_rows + 1}" if source.rows is None else ""
-    database.execute(f"CREATE TABLE scanned AS SELECT {', '.join(selected)} FROM {relation} {limit}", parameters)
+    database.execute(f"CREATE TABLE scanned AS {query} {limit}", parameters)
     if (rows := database.fetchall()[0][0]) > max_rows:
         raise too_many
     if shifted := database.execute("SELECT min(rowid) + 1 FROM scanned WHERE shifted").fetchall()[0][0]:
@@ -81,13 +88,16 @@ def scan(
             f"{path}, {source.locate(shifted - 1)[0]}: there are more values than the header has names;"
             " put quotes around a value that holds the separator"
         )
-    columns = {key: _fetch(database, fields[key], match, rows, key in counted) for key, match in matches.items()}
+    columns = {
+        key: Column(fields[key], match, *_fetch(database, match.index, rows, match.index in plain), key in counted)
+        for key, match in matches.items()
+    }
     kept = _data_rows(columns.values(), rows)
     if not kept.any():
         raise UserError(f"{path} has no rows below its header")
-    if not kept.all():
-        columns = {key: _keep(column, kept) for key, column in columns.items()}
-    return columns, np.flatnonzero(kept)
+    if kept.all():
+        return columns, range(rows)
+    return {key: _keep(column, kept) for key, column in columns.items()}, np.flatnonzero(kept)
 
 
 def _number(n: int, stored: str, spelled: bool) -> str:
@@ -107,12 +117,11 @@ def _time(n: int, stored: str) -> str:
     return f"CASE WHEN {iso} THEN epoch(try_cast(c{n}::VARCHAR AS TIMESTAMP)) END"
 
 
-def _fetch(database: DuckDBPyConnection, field: Field, match: Match, rows: int, counted: bool) -> Column:
+def _fetch(database: DuckDBPyConnection, n: int, rows: int, has_plain: bool) -> tuple[Floats | None, list[str], Ints]:
     def array(expression: str) -> Array:
         return np.asarray(database.sql(f"SELECT {expression} AS a FROM scanned").fetchnumpy()["a"])
 
-    n = match.index
-    plain = None if field.kind == "text" else array(f"coalesce(p{n}, 'NaN')")
+    plain = array(f"coalesce(p{n}, 'NaN')") if has_plain else None
     database.execute(f"CREATE TYPE e{n} AS ENUM (SELECT DISTINCT s{n} FROM scanned WHERE s{n} IS NOT NULL)")
     written = [text.strip() for text in database.execute(f"SELECT enum_range(NULL::e{n})").fetchall()[0][0]]
     spellings = sorted({"", *written})
@@ -121,7 +130,7 @@ def _fetch(database: DuckDBPyConnection, field: Field, match: Match, rows: int, 
     if written:
         codes = array(f"coalesce(enum_code(s{n}::e{n})::INT + 1, 0)")
         spelling = np.array([0, *map(order.get, written)], np.int32)[codes]
-    return Column(field, match, plain, spellings, spelling, counted)
+    return plain, spellings, spelling
 
 
 def _data_rows(columns: Iterable[Column], rows: int) -> Bools:
@@ -130,7 +139,10 @@ def _data_rows(columns: Iterable[Column], rows: int) -> Bools:
     for column in columns:
         filled |= column.filled
         title = column.match.title
-        header &= title in column.spellings and column.spelling == column.spellings.index(title)
+        if title in column.spellings:
+            header &= column.spelling == column.spellings.index(title)
+        else:
+            header.fill(False)
     return filled & ~header
 
 

@@ -31,7 +31,7 @@ class Table:
     source: Source
     columns: dict[str, Column]
     """The fields that the file has."""
-    position: Ints
+    position: Ints | range
     """[rows]: where each row is in the source, from which empty rows and repeated headers have been dropped."""
 
     def __len__(self) -> int:
@@ -82,7 +82,12 @@ def read_table(
             source = open_source(file, path, section, lambda row: len(match_header(row, fields)), database)
             matches = match_header(source.header, fields)
             _check_header(path, section, source, fields, matches, required)
-            columns, position = scan(database, path, source, fields, matches, max_rows)
+            try:
+                columns, position = scan(database, path, source, fields, matches, max_rows)
+            except duckdb.Error:
+                if source.serial is None:
+                    raise
+                columns, position = scan(database, path, source.serial, fields, matches, max_rows)
     except (UnicodeError, duckdb.Error, OSError, EOFError, csv.Error, zlib.error, zipfile.BadZipFile) as error:
         if isinstance(error, UnicodeError) or "encoded" in str(error):
             raise UserError(

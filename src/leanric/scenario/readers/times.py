@@ -37,24 +37,25 @@ def read_times(table: Table, date_order: str | None) -> tuple[Floats, list[str]]
 
 def _read(table: Table, key: str, date_order: str | None, notes: list[str]) -> Floats:
     column = table.columns[key]
-    assert column.plain is not None
     table.refuse(~column.filled, key, "is empty")
     texts = column.spellings[1:]
     if "ZONE" in table.source.types.get(column.match.index, ""):
         notes.append("Parquet stores times with a zone as UTC, so the time of day is UTC.")
-    seconds = column.plain
-    if column.counted and not np.isnan(seconds).all():
+    seconds = np.full(1, np.nan) if column.plain is None else column.plain
+    has_plain = not np.isnan(seconds).all()
+    if column.counted and has_plain:
         table.refuse(column.spelling != 0, key, "is not a number, like the other times")
         seconds = _counted(table, key, seconds, notes)
     elif texts:
         if all(compact := [_COMPACT.fullmatch(text) for text in texts]) and not column.counted:
             texts = ["{} {}:{}:{}".format(*match.groups("00")) for match in compact if match]
-        if all(map(_COUNT.fullmatch, texts)) and np.isnan(seconds).all():
+        if all(map(_COUNT.fullmatch, texts)) and not has_plain:
             spelled = _counted(table, key, np.array([float(text.replace(",", ".")) for text in texts]), notes)
         else:
             spelled = _written(table, key, texts, date_order, notes)
-        seconds = np.where(column.spelling == 0, seconds, np.append(np.nan, spelled)[column.spelling])
-    table.refuse(~(np.abs(seconds) < 1e11), key, "is not a time")
+        spelled = np.append(np.nan, spelled)[column.spelling]
+        seconds = np.fmax(seconds, spelled) if has_plain else spelled
+    table.refuse(~((seconds > -1e11) & (seconds < 1e11)), key, "is not a time")
     return seconds
 
 
