@@ -1,6 +1,6 @@
 """Times `read_traffic` against DuckDB reading the same file into a table. The aim is at most twice that, plus 2 s.
 
-python benchmarks/readers.py [--rows 10000000] [--only NAME ...]
+python benchmarks/readers.py [--rows 10000000] [--repeats 2] [--only NAME ...]
 """
 
 import argparse
@@ -54,6 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--repeats", type=int, default=2, help="the fastest counts")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         sites = Path(folder, "sites.csv")
@@ -64,7 +65,11 @@ def main() -> None:
         for name in options.only:
             path = Path(folder, name)
             write(path, options.rows)
-            floor, ours = timed(read_with_duckdb, path), timed(read_traffic, Traffic(file=path), layout)
+            runs = [
+                (timed(read_with_duckdb, path), timed(read_traffic, Traffic(file=path), layout))
+                for _ in range(options.repeats)
+            ]
+            floor, ours = map(min, zip(*runs, strict=True))
             times = "".join(f"{wall:9.2f} ({cpu:4.1f})" for wall, cpu in (floor, ours))
             print(f"{name:20}{times}{2 * floor[0] + 2:9.2f}", flush=True)
             path.unlink()
