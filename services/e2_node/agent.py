@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 COUNTS = {
     "steps": "Reporting periods simulated",
     "reports": "Reports sent",
+    "reports_oversized": "Reports too large to send",
     "controls_applied": "Controls applied",
     "controls_failed": "Controls refused",
     "releases": "Times that a controller's cells returned to the safe state",
@@ -153,9 +154,16 @@ class Agent:
     def _report(self, lease: int, subscription: _Subscription) -> None:
         report = self._network.report(subscription.measurements)
         subscription.reported_at[report.step] = self._clock()
-        self._send(codec.encode_indication(lease, report))
+        frame = codec.encode_indication(lease, report)
+        if len(frame) <= messages.MAX_FRAME_BYTES:
+            self._send(frame)
+            self._counts["reports"] += 1
+        else:
+            size = f"{len(frame)} bytes, over the bus's limit of {messages.MAX_FRAME_BYTES}"
+            detail = f"a report for {subscription.controller} takes {size}; it needs fewer UEs or measurements"
+            self._counts.fault("reports_oversized", detail)
+            self._send(messages.error_indication(Cause.TRANSFER_SYNTAX_ERROR, detail))
         subscription.reported_at.pop(report.step - _TIMED_STEPS, None)
-        self._counts["reports"] += 1
 
     def _control(self, request: messages.ControlRequest) -> None:
         lease, step = request.lease, request.step

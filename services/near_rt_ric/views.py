@@ -57,6 +57,7 @@ class NodeView(View):
     cpu_cores: float | None
     """Reserved, over the latest steps."""
     baseline_cpu_cores: float | None
+    last_error: str | None
 
 
 class CellView(View):
@@ -151,6 +152,7 @@ def node_view(node: Node) -> NodeView:
         baseline_power_w=baseline_power_w,
         cpu_cores=cpu_cores,
         baseline_cpu_cores=baseline_cpu_cores,
+        last_error=node.last_error,
     )
 
 

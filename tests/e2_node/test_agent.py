@@ -1,6 +1,6 @@
 import numpy as np
 
-from leanric.e2 import messages
+from leanric.e2 import kpm, messages
 from leanric.e2.rc import Controls
 from tests.bus import Bus
 
@@ -22,3 +22,13 @@ def test_latency_is_observed_once_for_each_report_answered():
     bus.control("app", lease, Controls())
     bus.control("app", lease, Controls())
     assert bus.node_counts.registry.get_sample_value("leanric_loop_latency_seconds_count", {"xapp": "app"}) == 1
+
+
+def test_a_report_too_large_for_the_bus_is_named_and_the_others_go(monkeypatch):
+    bus = Bus()
+    bus.join("greedy", measurements=kpm.MEASUREMENTS, paced=False)
+    bus.join("modest", paced=False)
+    monkeypatch.setattr(messages, "MAX_FRAME_BYTES", 1000)
+    bus.step()
+    assert (len(bus.take("greedy", "indication")), len(bus.take("modest", "indication"))) == (1, 2)
+    assert bus.registry.nodes["node-0"].last_error.startswith("a report for greedy takes")

@@ -30,6 +30,8 @@ def run_over_bus(
             nodes = stack.get("nodes")
             if not nodes:
                 return False
+            if nodes[0]["last_error"]:  # a report was not sent, so its answer would never come
+                raise UserError(nodes[0]["last_error"])
             if nodes[0]["step"] == 0:
                 _check_policies_started(stack)
             elif on_step:
