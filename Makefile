@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Options for the command behind a target, as in: make run ARGS="--port 8081"
 ARGS ?=
+# A first run compiles the simulator's kernels, so that no later start has to.
+WARM := $(BIN)/leanric run city --duration 2m --json >/dev/null
 
 .PHONY: help install run test lint test-deploy bench pins
 
@@ -41,8 +43,10 @@ $(BIN)/pip:
 
 .venv/.serving: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check -e .
+	$(WARM)
 	@touch $@
 
 .venv/.all: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check -e '.[dev]'
+	$(WARM)
 	@touch .venv/.serving $@

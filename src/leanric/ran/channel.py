@@ -10,7 +10,7 @@ from leanric.jit import kernel
 from leanric.ran.propagation import SHADOW_PIXEL_M, SHADOW_PIXELS, path_loss_db, shadow_map_db
 from leanric.ran.topology import Topology, nearest
 
-# Loss is tabulated against the root of the distance, out to 100 km, and interpolated to within 0.01 dB.
+# Loss is tabulated against the root of the distance, out to 100 km, and interpolated to within 0.02 dB.
 _STEPS_PER_ROOT_M = 4
 _TABLE_DISTANCE_M = (np.arange(1266) / _STEPS_PER_ROOT_M) ** 2
 
@@ -36,6 +36,7 @@ class Channel:
         # Every site reads the one shadow map at an offset of its own, so a site's cells are shadowed alike.
         shift = rng.integers(SHADOW_PIXELS, size=(len(topology.site_position), 2))[layout.site]
         self._fixed = (
+            layout.site,
             topology.position,
             layout.tx_dbm + scenario.sites.antenna_gain_db,
             np.radians(layout.azimuth_deg),
@@ -103,6 +104,7 @@ def _measure(
     position: Array,
     cell: Ints,
     rss_dbm: Floats,
+    site: Ints,
     cell_position: Array,
     eirp_dbm: Floats,
     azimuth: Floats,
@@ -115,16 +117,20 @@ def _measure(
     wrap, last = len(shadow_db) - 1, loss_db.shape[1] - 2.0
     for ue in range(cell.shape[0]):
         px, py = math.floor(position[ue].real / pixel_m), math.floor(position[ue].imag / pixel_m)
+        last_site, way, i, part, shadow = -1, 0j, np.uint32(0), 0.0, 0.0
         for k in range(cell.shape[1]):
             c = np.uint32(cell[ue, k])
-            way = position[ue] - cell_position[c]
-            at = math.sqrt(math.sqrt(np.float32(way.real * way.real + way.imag * way.imag))) * _STEPS_PER_ROOT_M
-            at = at if at < last else last
-            i = int(at)
-            loss = loss_db[kind[c], i] + (at - i) * (loss_db[kind[c], i + 1] - loss_db[kind[c], i])
+            if site[c] != last_site:
+                last_site, way = site[c], position[ue] - cell_position[c]
+                at = math.sqrt(math.sqrt(np.float32(way.real * way.real + way.imag * way.imag))) * _STEPS_PER_ROOT_M
+                i = np.uint32(at if at < last else last)
+                part = at - i
+                shadow = shadow_db[(px + shift[c, 0]) & wrap, (py + shift[c, 1]) & wrap]
+            table = np.uintp(kind[c])
+            loss = loss_db[table, i] + part * (loss_db[table, i + 1] - loss_db[table, i])
             if not math.isnan(azimuth[c]):
                 # TR 38.901's sector: 65° wide at half power, and 30 dB down at most.
                 off = (math.atan2(way.real, way.imag) - azimuth[c] + math.pi) % (2 * math.pi) - math.pi
                 sector = 12 * (off / math.radians(65)) * (off / math.radians(65))
                 loss += sector if sector < 30 else 30.0
-            rss_dbm[ue, k] = eirp_dbm[c] - loss + shadow_db[(px + shift[c, 0]) & wrap, (py + shift[c, 1]) & wrap]
+            rss_dbm[ue, k] = eirp_dbm[c] - loss + shadow

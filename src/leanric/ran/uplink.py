@@ -195,7 +195,7 @@ def _run_slots(
             if room_bytes > 12 * waiting_bytes:
                 sums[c, 6] += 1
             elif room_bytes > 0:
-                sums[c, 6] += 1 - math.exp(np.float32(-room_bytes / waiting_bytes))
+                sums[c, 6] += 1 - (1 - room_bytes / (256 * waiting_bytes)) ** 256  # exp() to 0.001, and faster
             sums[c, 0] += sent
             sums[c, 2] += air
             sums[c, 3] += air * errors
