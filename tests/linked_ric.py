@@ -1,9 +1,10 @@
 """A RIC as a user reaches it: through the link that a command printed."""
 
-import time
 from contextlib import suppress
 
 import httpx
+
+from tests.stacks import eventually
 
 
 class LinkedRic:
@@ -20,14 +21,12 @@ class LinkedRic:
     def file(self, path):
         return httpx.get(self.url + path, trust_env=False, timeout=30).raise_for_status().content
 
-    def wait_for_cells(self, condition, timeout_s=120):
-        deadline = time.monotonic() + timeout_s
-        while time.monotonic() < deadline:
+    def wait_for_cells(self, condition):
+        def look():
             with suppress(httpx.HTTPError):
-                if condition(self.get("nodes/node-0/cells")):
-                    return
-            time.sleep(0.1)
-        raise AssertionError(f"the cells never met {condition.__name__}")
+                return condition(self.get("nodes/node-0/cells"))
+
+        eventually(look)
 
 
 def both_xapps_act(cells):

@@ -20,6 +20,7 @@ class Compose:
     def __call__(self, *arguments):
         environment = {key: value for key, value in os.environ.items() if not key.startswith("LEANRIC_")}
         environment |= {"LEANRIC_PORT": str(self.port), "LEANRIC_IMAGE": "leanric:test"}
+        environment["LEANRIC_SET"] = "traffic.load=0.05"  # at the day's peak there would be nothing to save
         command = ["docker", "compose", "--project-name", self.name, "--env-file", os.devnull, *arguments]
         return subprocess.check_output(command, cwd=Path(__file__).parents[2], env=environment, text=True, timeout=1200)
 

@@ -1,8 +1,7 @@
-import time
-
 import pytest
 
 from tests.linked_ric import all_awake, both_xapps_act
+from tests.stacks import eventually
 
 SERVICES = ("ric", "e2-node", "es-xapp", "vran-xapp")
 
@@ -40,12 +39,10 @@ def test_a_crashed_service_comes_back_and_the_loop_resumes(compose, ric, service
     before = compose.inspect(service)["RestartCount"]
     # `docker kill` counts as a deliberate stop, so kill the service from inside: it is the first child of init.
     compose("exec", "--detach", service, "sh", "-c", "kill -9 $(cut -d' ' -f1 /proc/1/task/1/children)")
-    deadline = time.monotonic() + 120
-    while (now := compose.inspect(service))["RestartCount"] == before or now["State"]["Health"]["Status"] != "healthy":
-        assert time.monotonic() < deadline, now["State"]
-        time.sleep(0.3)
+    eventually(lambda: compose.inspect(service)["RestartCount"] > before)
+    eventually(lambda: compose.inspect(service)["State"]["Health"]["Status"] == "healthy")
     # Old figures could pass for a working loop, so make it act anew.
-    ric.wait_for_cells(lambda _: [xapp["nodes"] for xapp in ric.get("xapps")] == [["node-0"]] * 2)
+    eventually(lambda: [xapp["nodes"] for xapp in ric.get("xapps")] == [["node-0"]] * 2)
     assert ric.post("xapps/es-xapp/stop") == 200
     ric.wait_for_cells(all_awake)
     assert ric.post("xapps/es-xapp/start") == 200

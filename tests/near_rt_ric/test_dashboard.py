@@ -7,8 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from leanric.service.stack import Stack
-from tests.networks import small_city
+from tests.stacks import TIMEOUT_S
 
 SOME_ASLEEP = re.compile(r"^[1-9]\d* of 14$")
 PIXELS_OF_COLOUR = """(canvas, name) => {
@@ -21,7 +20,7 @@ PIXELS_OF_COLOUR = """(canvas, name) => {
     return count;
 }"""
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=1000 * TIMEOUT_S)
 
 
 @pytest.fixture(scope="module")
@@ -33,24 +32,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture(scope="module")
-def stack(browser, tmp_path_factory):
-    """At night, and slow enough for it to stay night."""
-    scenario = small_city("start_s=2h", "period_s=5")
-    with Stack(scenario, tmp_path_factory.mktemp("state"), variables={"LEANRIC_SPEED": "40"}) as stack:
-        stack.start()
-        stack.wait_for(lambda: stack.get("nodes") and len(stack.get("xapps")) == 2)
-        yield stack
-
-
 @pytest.fixture
 def url(stack):
-    return f"http://127.0.0.1:{stack.ports['ric']}/"
-
-
-@pytest.fixture
-def token(stack):
-    return (stack.state_dir / "token").read_text().strip()
+    return f"{stack.url}/"
 
 
 @pytest.fixture
@@ -67,11 +51,11 @@ def button(page, name):
     return page.get_by_role("button", name=name)
 
 
-def test_cells_sleep_and_wake_with_the_xapp(page, url, token):
+def test_cells_sleep_and_wake_with_the_xapp(page, stack, url):
     console, requests = [], []
     page.on("console", lambda message: console.append(message.text))
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(f"{url}#token={token}")
+    page.goto(f"{url}#token={stack.token}")
     expect(page.locator("#asleep")).to_have_text(SOME_ASLEEP)
     expect(page.locator("#energy")).to_have_text(re.compile(r"^[1-9]\d*\.\d%$"))
     expect(page.locator("#power-baseline")).to_have_text(re.compile(r"^Baseline \d"))
@@ -87,10 +71,10 @@ def test_cells_sleep_and_wake_with_the_xapp(page, url, token):
     button(page, "Start es-xapp").click()
     expect(page.locator("#asleep")).to_have_text(SOME_ASLEEP)
     assert not console
-    assert all(request.startswith(url) and token not in request for request in requests)
+    assert all(request.startswith(url) and stack.token not in request for request in requests)
 
 
-def test_a_change_asks_for_the_token_and_all_works_by_keyboard(page, stack, url, token):
+def test_a_change_asks_for_the_token_and_all_works_by_keyboard(page, stack, url):
     page.goto(url)
     expect(page.locator("#connection")).to_have_text("Live")
     page.locator("#map").press("ArrowRight")
@@ -103,28 +87,27 @@ def test_a_change_asks_for_the_token_and_all_works_by_keyboard(page, stack, url,
     page.keyboard.insert_text("wröng…")
     page.keyboard.press("Enter")
     expect(page.locator("#token-error")).to_have_text("The RIC refused the last token.")
-    assert stack.get("xapps/vran-xapp")["state"] == "running"
+    assert stack.state("vran-xapp") == "running"
 
-    page.keyboard.insert_text(f"{url}#token={token}")
+    page.keyboard.insert_text(f"{url}#token={stack.token}")
     page.keyboard.press("Enter")
     expect(button(page, "Start vran-xapp")).to_be_focused()
-    assert stack.get("xapps/vran-xapp")["state"] == "stopped"
+    assert stack.state("vran-xapp") == "stopped"
     page.keyboard.press("Enter")
     expect(button(page, "Stop vran-xapp")).to_be_focused()
 
 
-def test_closed_reads_ask_for_the_token(page, tmp_path):
-    variables = {"LEANRIC_OPEN_READS": "false", "LEANRIC_TOKEN": "a token of this test"}
-    with Stack(small_city(), tmp_path, variables=variables) as closed:
-        closed.start("ric")
-        closed.wait_for(lambda: closed.get("health/ready"))
-        page.goto(f"http://127.0.0.1:{closed.ports['ric']}/")
-        button(page, "Cancel").click()
-        expect(page.locator("#connection")).to_have_text("Locked")
-        button(page, "Enter the token").click()
-        page.get_by_label("Token or link").fill(variables["LEANRIC_TOKEN"])
-        button(page, "Use token").click()
-        expect(page.locator("#connection")).to_have_text("No E2 node")
+def test_closed_reads_ask_for_the_token(page, new_stack):
+    closed = new_stack(open_reads=False)
+    closed.start("ric")
+    closed.wait_for(lambda: closed.get("health/ready"))
+    page.goto(closed.url)
+    button(page, "Cancel").click()
+    expect(page.locator("#connection")).to_have_text("Locked")
+    button(page, "Enter the token").click()
+    page.get_by_label("Token or link").fill(closed.token)
+    button(page, "Use token").click()
+    expect(page.locator("#connection")).to_have_text("No E2 node")
 
 
 def test_markup_stays_text_and_long_names_fit_a_phone(page, stack, url):
