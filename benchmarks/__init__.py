@@ -1,0 +1,1 @@
+"""Benchmarks. `make bench` runs those of a city day and of the loop."""

@@ -1,0 +1,120 @@
+"""The control loop's latency: node → RIC → xApp → RIC → node, beside a bare pyzmq broker.
+
+The RIC and the xApp's runtime are the real ones, each in its own process. The node replays a city's report, and the
+policy reads one column and sends one control, so neither the simulator's time nor an algorithm's is counted.
+"""
+
+import logging
+import multiprocessing
+import os
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from time import perf_counter, sleep
+
+import numpy as np
+from rich.console import Console
+from rich.table import Table
+
+from benchmarks import bare_broker
+from benchmarks.stub_node import StubNode
+from leanric.arrays import Array
+from leanric.e2 import codec, kpm
+from leanric.e2.node_info import NodeInfo
+from leanric.e2.rc import Controls
+from leanric.service.listener import free_ports
+from leanric.xapp import Policy, XApp
+
+WARM_UP, ROUNDS = 200, 3000
+PAUSE_S = 0.001
+"""Between loops, so that each finds the processes idle, as a real report does."""
+
+
+class CapBusiest(Policy):
+    def decide(self, report: kpm.Report) -> Controls:
+        return Controls().set_max_mcs(report[kpm.PRB_DL].argmax(), 10 + report.step % 2)
+
+
+def serve_ric(environment: dict[str, str]) -> None:
+    from near_rt_ric.main import main
+
+    os.environ.update(environment)
+    main()
+
+
+def serve_xapp(environment: dict[str, str]) -> None:
+    from leanric.xapp.runtime import serve
+
+    os.environ.update(environment)
+    serve(XApp("bench-xapp", {"cap": "benchmarks.loop_latency:CapBusiest"}, default="cap"))
+
+
+def start(stack: ExitStack, target: Callable[..., None], *arguments: object) -> None:
+    process = multiprocessing.get_context("spawn").Process(target=target, args=arguments)
+    process.start()
+    stack.callback(process.join)
+    stack.callback(process.terminate)
+
+
+def start_leanric(stack: ExitStack, info: NodeInfo, curve: bool) -> StubNode:
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    bus_port, http_port = free_ports(2)
+    address, keys = f"tcp://127.0.0.1:{bus_port}", folder / "keys" if curve else None
+    common = {"LEANRIC_STATE_DIR": str(folder), "LEANRIC_KEYS_DIR": str(keys or ""), "LEANRIC_LOG_LEVEL": "error"}
+    start(stack, serve_ric, common | {"LEANRIC_BUS_ADDRESS": address, "LEANRIC_PORT": str(http_port)})
+    start(stack, serve_xapp, common | {"LEANRIC_RIC_ADDRESS": address, "LEANRIC_PORT": "0"})
+    return stack.enter_context(closing(StubNode(address, keys, info)))
+
+
+def start_bare(stack: ExitStack, frame: bytes) -> Callable[[], float]:
+    address = f"tcp://127.0.0.1:{free_ports(1)[0]}"
+    start(stack, bare_broker.broker, address)
+    start(stack, bare_broker.xapp, address, codec.encode_controls(1, 1, 1, Controls().set_max_mcs(0, 10)))
+    node = stack.enter_context(bare_broker.node(address))
+
+    def loop_s() -> float:
+        begin = perf_counter()
+        node.send(frame)
+        node.recv()
+        return perf_counter() - begin
+
+    return loop_s
+
+
+def measure(table: Table, label: str, info: NodeInfo, columns: Mapping[str, Array]) -> None:
+    frame = codec.encode_indication(1, kpm.Report(1, 0.0, columns))
+    with ExitStack() as stack:
+        loops: dict[str, Callable[[], float]] = {
+            "bare pyzmq": start_bare(stack, frame),
+            "leanric": partial(start_leanric(stack, info, curve=False).loop_s, columns),
+            "leanric, CURVE": partial(start_leanric(stack, info, curve=True).loop_s, columns),
+        }
+        samples_s = np.empty((WARM_UP + ROUNDS, len(loops)))
+        for row in samples_s:  # in turn, so that the machine's noise falls on all alike
+            for index, loop_s in enumerate(loops.values()):
+                sleep(PAUSE_S)
+                row[index] = loop_s()
+    medians, tails = 1e6 * np.percentile(samples_s[WARM_UP:], [50, 99], axis=0)
+    for name, median, tail in zip(loops, medians, tails, strict=True):
+        size = f"{label}, {len(frame) / 1e3:.0f} kB"
+        table.add_row(size, name, f"{median:.0f}", f"{tail:.0f}", f"{median / medians[0]:.2f}")
+    table.add_section()
+
+
+def main() -> None:
+    from leanric.ran.node import Node
+    from leanric.scenario.load import load_scenario
+
+    logging.disable(logging.WARNING)  # the stub node would say that it is waiting for the RIC
+    city = Node(load_scenario("city"))
+    city.step()
+    table = Table("report", "through", "median µs", "p99 µs", "median ÷ bare", title=f"The loop, {ROUNDS} times each")
+    for label, names in (("cells", kpm.CELL_MEASUREMENTS), ("with UEs", kpm.CELL_MEASUREMENTS + kpm.UE_MEASUREMENTS)):
+        measure(table, label, city.info, city.report(names).columns)
+    Console().print(table)
+
+
+if __name__ == "__main__":
+    main()
