@@ -13,15 +13,15 @@ export function showSummary(summary) {
   const baseline = summary?.baseline;
   const [verdict, meaning, tone] = VERDICTS.get(summary?.equal_service ?? null);
   const against = (key, unit) =>
-    quantity(summary?.[key], 1) + (baseline ? ` of the baseline's ${quantity(baseline[key], 1)}` : "") + unit;
+    quantity(summary?.[key], 1, unit) + (baseline ? `, baseline ${quantity(baseline[key], 1)}` : "");
   const tile = (id, figure, detail, look = "") => {
     show(id, figure);
     show(`${id}-detail`, summary ? detail : "no reports yet");
     document.getElementById(id).className = `figure ${look}`;
   };
 
-  tile("energy", quantity(summary?.energy_saved_pct, 1, "%"), `used ${against("energy_kwh", " kWh")}`, tone);
-  tile("cpu", quantity(summary?.cpu_saved_pct, 1, "%"), `reserved ${against("cpu_core_hours", " core-h")}`, tone);
+  tile("energy", quantity(summary?.energy_saved_pct, 1, "%"), against("energy_kwh", " kWh used"), tone);
+  tile("cpu", quantity(summary?.cpu_saved_pct, 1, "%"), against("cpu_core_hours", " core-h reserved"), tone);
   tile(
     "asleep",
     summary ? `${quantity(summary.cells_off_final, 0)} of ${quantity(summary.cells, 0)}` : "–",
