@@ -10,6 +10,7 @@ from leanric.control.arbitration import Arbiter, rank
 from leanric.e2.rc import Cause, ControlRequest, Controls
 from leanric.ran.node import Node
 from leanric.scenario.schema import Scenario
+from leanric.study.reference import Reference
 from leanric.summary import summarise
 from leanric.xapp.catalogue import XApp, find_xapp
 from leanric.xapp.policy import Policy
@@ -28,14 +29,17 @@ class Seat:
 
 
 class Run:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, *, baseline: bool = True) -> None:
         self.scenario = scenario
-        self.node = Node(scenario)
+        self.node = Node(scenario, baseline=baseline)
         self.seats = []
         for name, choice in scenario.xapps.items():
             xapp = find_xapp(name)
             policy_name = choice.policy or xapp.default
-            self.seats.append(Seat(xapp, policy_name, xapp.create(policy_name, self.node.info, choice.settings)))
+            policy = xapp.create(policy_name, self.node.info, choice.settings)
+            if isinstance(policy, Reference):
+                policy.simulator = self.node
+            self.seats.append(Seat(xapp, policy_name, policy))
         self.seats.sort(key=lambda seat: rank(seat.xapp.priority, seat.xapp.name))
         self._arbiter = Arbiter()
 
@@ -59,12 +63,14 @@ class Run:
         return summarise(self.node.totals, self.node.baseline_totals)
 
     def problems(self) -> list[str]:
-        """Sentences on policies that raised, and on controls that were refused."""
+        """Sentences on policies that raised, on controls that were refused, and on how exact a yardstick was."""
         lines = []
         for seat in self.seats:
             if seat.errors:
                 lines.append(f"{seat.policy_name} raised on {seat.errors} reports. The first time:\n{seat.first_error}")
             lines += [f"{count} controls of {seat.policy_name} failed: {c.label}" for c, count in seat.failures.items()]
+            if isinstance(seat.policy, Reference):
+                lines += seat.policy.remarks()
         return lines
 
     def _ask(self, seat: Seat) -> Controls:
