@@ -1,4 +1,4 @@
-"""Leases: every started xApp holds one on every node."""
+"""Leases: every started xApp holds one on every node, and its replicas split those evenly."""
 
 import json
 
@@ -9,8 +9,12 @@ from near_rt_ric.registry import Lease, Node, Registry, XApp
 
 
 def grant(registry: Registry, node: Node, xapp: XApp) -> None:
+    """Lease the node to whichever replica of the xApp has the fewest, unless one holds it already."""
+    xapp = min(xapp.replicas, key=_load, default=xapp)
     choice = xapp.choice
     if node.connection is None or xapp.connection is None or not xapp.desire.started or choice is None:
+        return
+    if xapp.name in node.leases:
         return
     lease = Lease(next(registry.lease_ids), node, xapp)
     registry.leases[lease.id] = node.leases[xapp.name] = xapp.leases[node.name] = lease
@@ -26,11 +30,42 @@ def end(registry: Registry, lease: Lease) -> None:
 
 def follow(registry: Registry, xapp: XApp, desire: Desire) -> None:
     """Start, stop or reconfigure an xApp. A new policy starts from the safe state."""
-    before = xapp.desire.started, xapp.choice
-    xapp.desire = desire
-    if before == (desire.started, xapp.choice):
-        return
-    for lease in list(xapp.leases.values()):
+    for replica in xapp.replicas or [xapp]:
+        before = replica.desire.started, replica.choice
+        replica.desire = desire
+        if before != (desire.started, replica.choice):
+            for lease in list(replica.leases.values()):
+                end(registry, lease)
+    _grant_all(registry, xapp)
+
+
+def join(registry: Registry, replica: XApp) -> None:
+    """Give a new replica its share. A node that moves starts from the safe state, so as few as possible do."""
+    replica.replicas.append(replica)
+    _grant_all(registry, replica)
+    while _load(fullest := max(replica.replicas, key=_load)) > _load(replica) + 1:
+        # A lockstep run's numbers must not depend on when a replica joins.
+        lease = next(
+            (each for each in reversed(fullest.leases.values()) if replica.name not in each.node.lockstep), None
+        )
+        if lease is None:
+            return
         end(registry, lease)
+        grant(registry, lease.node, replica)
+
+
+def leave(registry: Registry, replica: XApp) -> None:
+    """Once a replica's leases have ended, the others take its nodes."""
+    replica.replicas.remove(replica)
+    if replica.replicas:
+        registry.xapps[replica.name] = replica.replicas[0]
+        _grant_all(registry, replica.replicas[0])
+
+
+def _grant_all(registry: Registry, xapp: XApp) -> None:
     for node in registry.nodes.values():
         grant(registry, node, xapp)
+
+
+def _load(replica: XApp) -> int:
+    return len(replica.leases)

@@ -63,6 +63,10 @@ class Node(Peer):
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class XApp(Peer):
+    """One replica's session. `Registry.xapps` holds each xApp's oldest, or with none left, its last."""
+
+    replicas: list["XApp"] = field(default_factory=list)
+    """Those of this name that have a session, oldest first. They share this one list."""
     priority: int = 0
     own_choice: Choice | None = None
     """None if it has not registered since the RIC started."""

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 MAX_NODES = 10_000
 MAX_XAPPS = 1000
+MAX_REPLICAS = 1000
 
 
 def set_up(registry: Registry, connection: bytes, kind: str, message: Message) -> None:
@@ -42,8 +43,7 @@ def set_up(registry: Registry, connection: bytes, kind: str, message: Message) -
         for xapp in registry.xapps.values():
             leasing.grant(registry, peer, xapp)
     else:
-        for node in registry.nodes.values():
-            leasing.grant(registry, node, peer)
+        leasing.join(registry, peer)
 
 
 def end(registry: Registry, connection: bytes, why: str) -> None:
@@ -59,6 +59,8 @@ def end(registry: Registry, connection: bytes, why: str) -> None:
             control.abandon(registry, asked, Cause.CONTROL_FAILED_TO_EXECUTE, "the node left before it answered")
     for lease in list(peer.leases.values()):
         leasing.end(registry, lease)
+    if isinstance(peer, XApp):
+        leasing.leave(registry, peer)
 
 
 def _admit_node(registry: Registry, request: messages.NodeSetupRequest) -> Node:
@@ -84,8 +86,11 @@ def _admit_xapp(registry: Registry, request: messages.XAppSetupRequest) -> XApp:
     # A new object for each session, so that an outcome that is owed to the last one cannot reach this one.
     xapp = XApp(name=name, priority=request.priority, own_choice=choice, schemas=schemas)
     if name in registry.xapps:
-        xapp.desire = registry.xapps[name].desire
-    registry.xapps[name] = xapp
+        xapp.desire, xapp.replicas = registry.xapps[name].desire, registry.xapps[name].replicas
+    if len(xapp.replicas) >= MAX_REPLICAS:
+        raise BadMessage(f"{name} has {MAX_REPLICAS} replicas already", Cause.CONTROL_PROCESSING_OVERLOAD)
+    if not xapp.replicas:
+        registry.xapps[name] = xapp
     return xapp
 
 
@@ -97,7 +102,7 @@ def _check(registry: Registry, role: Role, version: int, name: str) -> None:
         raise BadMessage(f"the RIC speaks version {messages.VERSION}, not {version}", Cause.ACTION_NOT_SUPPORTED)
     if not re.fullmatch(messages.NAME_PATTERN, name):
         raise BadMessage(f"a name must match {messages.NAME_PATTERN}, and {name!r:.80} does not")
-    if name in known and known[name].connection is not None:
+    if role == "node" and name in known and known[name].connection is not None:
         raise BadMessage(f"the name {name} is in use", Cause.SYSTEM_NOT_READY)
     if name not in known and len(known) >= limit:
         raise BadMessage(f"the RIC knows {limit} of the {role} role already", Cause.CONTROL_PROCESSING_OVERLOAD)

@@ -31,8 +31,10 @@ class XAppView(View):
     priority: int
     nodes: list[str]
     """Those that it has subscribed to."""
+    replicas: list[list[str]]
+    """The same for each replica, oldest first."""
     reports: int
-    """This and the other counts start again when it reconnects."""
+    """This and the other counts add up its replicas' present sessions."""
     reports_missed: int
     controls_applied: int
     controls_failed: int
@@ -115,7 +117,9 @@ _CELL_MEASUREMENTS = {
 
 
 def xapp_view(xapp: XApp) -> XAppView:
-    choice = xapp.choice
+    choice, replicas = xapp.choice, xapp.replicas.copy()
+    held = [[name for name, lease in replica.leases.copy().items() if lease.subscribed] for replica in replicas]
+    sessions = replicas or [xapp]
     return XAppView(
         name=xapp.name,
         state="offline" if xapp.connection is None else "running" if xapp.desire.started else "stopped",
@@ -123,13 +127,14 @@ def xapp_view(xapp: XApp) -> XAppView:
         policy=choice.policy if choice else None,
         policies=sorted(xapp.schemas),
         priority=xapp.priority,
-        nodes=[name for name, lease in xapp.leases.copy().items() if lease.subscribed],
-        reports=xapp.reports,
-        reports_missed=xapp.reports_missed,
-        controls_applied=xapp.controls_applied,
-        controls_failed=xapp.controls_failed,
-        errors=xapp.errors,
-        last_error=xapp.last_error,
+        nodes=sorted(name for names in held for name in names),
+        replicas=held,
+        reports=sum(session.reports for session in sessions),
+        reports_missed=sum(session.reports_missed for session in sessions),
+        controls_applied=sum(session.controls_applied for session in sessions),
+        controls_failed=sum(session.controls_failed for session in sessions),
+        errors=sum(session.errors for session in sessions),
+        last_error=next((session.last_error for session in sessions if session.last_error), None),
     )
 
 

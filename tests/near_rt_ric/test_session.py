@@ -15,7 +15,6 @@ from tests.bus import Bus
     [
         ({"version": 2, "name": "new"}, "speaks version 1, not 2"),
         ({"version": 1, "name": "a/b"}, "a name must match"),
-        ({"version": 1, "name": "app"}, "the name app is in use"),
         ({"version": 1, "name": "new", "choice": {"settings_json": "[1]"}}, "settings_json is not a JSON object"),
     ],
 )
