@@ -21,6 +21,7 @@ from leanric.service.token import make_token, note_port
 from near_rt_ric.control_log import ControlLog
 from near_rt_ric.desired_state import DesiredState
 from near_rt_ric.loop import Loop
+from near_rt_ric.network_metrics import NetworkMetrics
 from near_rt_ric.registry import COUNTS, Registry
 from near_rt_ric.rest import create_app
 from near_rt_ric.ric import Ric
@@ -46,6 +47,7 @@ def main() -> None:
         state = stack.enter_context(closing(DesiredState(settings.state_dir / "state.db")))
         control_log = stack.enter_context(closing(ControlLog(settings.state_dir / "controls.db", counts)))
         registry = Registry(endpoint, counts, control_log.record)
+        counts.registry.register(NetworkMetrics(registry))
         loop = Loop(Ric(registry, state.desires, settings.silence_s), endpoint)
         app = create_app(registry, loop, state, control_log, token, settings.open_reads)
         stack.enter_context(_serving(app, listener))
