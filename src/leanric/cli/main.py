@@ -7,6 +7,7 @@ import typer
 from leanric.cli.link import link
 from leanric.cli.run import run
 from leanric.cli.serve import serve
+from leanric.cli.train import train
 from leanric.cli.up import up
 from leanric.errors import UserError
 
@@ -19,6 +20,7 @@ app = typer.Typer(
 )
 app.command()(up)
 app.command()(run)
+app.command()(train)
 app.command()(serve)
 app.command()(link)
 

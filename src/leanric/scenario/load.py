@@ -30,11 +30,7 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
     for section in tree.values():
         if isinstance(section, dict) and isinstance(section.get("file"), str):
             section["file"] = path.parent / section["file"]
-    for setting in settings:
-        key, equals, text = setting.partition("=")
-        if not equals:
-            raise UserError(f"--set takes KEY=VALUE, such as ues.count=100, not {setting!r}")
-        _assign(tree, key.strip(), _parse(text, f"--set {key}"))
+    parse_settings(settings, tree)
     for key, value in overrides.items():
         if value is not None:
             _assign(tree, key, value)
@@ -42,6 +38,17 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
         return Scenario.model_validate(tree)
     except ValidationError as error:
         raise UserError(f"scenario {source}: {describe_invalid(error)}") from None
+
+
+def parse_settings(settings: Iterable[str], tree: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Put `KEY=VALUE` settings into a tree of keys; by default, a new one."""
+    tree = {} if tree is None else tree
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise UserError(f"--set takes KEY=VALUE, such as ues.count=100, not {setting!r}")
+        _assign(tree, key.strip(), _parse(text, f"--set {key}"))
+    return tree
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -25,6 +25,8 @@ class XApp:
     """In a conflict, the higher one wins."""
     references: Mapping[str, str] = field(default_factory=dict)
     """Yardsticks that look inside the simulator, and so work in batch runs only."""
+    trainers: Mapping[str, str] = field(default_factory=dict)
+    """For each policy that learns, the `module:Class` of its `leanric.training.Trainer`."""
 
     def policy_class(self, name: str) -> type[Policy]:
         known = {**self.policies, **self.references}
@@ -49,3 +51,12 @@ def find_xapp(name: str) -> XApp:
         raise UserError(f"no xApp {name!r} is installed; there are {', '.join(sorted(installed.names))}")
     xapp: XApp = installed[name].load()
     return xapp
+
+
+def find_trainer(policy: str) -> tuple[XApp, str]:
+    """The xApp that can train a policy, and its trainer's `module:Class`."""
+    xapps = [point.load() for point in entry_points(group="leanric.xapps")]
+    trainers = {name: (xapp, trainer) for xapp in xapps for name, trainer in xapp.trainers.items()}
+    if policy not in trainers:
+        raise UserError(f"{policy!r} is no policy that can be trained; those are {', '.join(trainers)}")
+    return trainers[policy]

@@ -1,0 +1,24 @@
+# es-paper with shadowed UMi NLOS at 15 dBm. The signal limit now binds, so it matters which cards sleep.
+version: 1
+duration_s: 2000  # an episode: 100 steps
+sites:
+  count: 6
+  layout: grid
+  spacing_m: 100
+  jitter: 0
+  carriers_ghz: [3.75, 3.55]
+  height_m: 10
+  tx_dbm: 15
+  antenna_gain_db: 0
+ues: {count: 50, speed_mps: 0, area_m: 500}
+radio:
+  propagation: umi-nlos
+  shadowing_db: 7.82
+  min_rss_dbm: -95
+  max_ues_per_cell: 10
+  hysteresis_db: 0
+  carrier_preference_db: 0
+# The paper has no traffic. This is light enough that only its limits on signal and on UEs a card bind.
+traffic: {load: 0.01, spread: 0, noise: 0}
+power: {model: earth-micro}
+vran: {policy: legacy}
