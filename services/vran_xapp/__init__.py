@@ -8,6 +8,7 @@ XAPP = XApp(
         "legacy": "leanric.xapp.policy:Passive",
         "adaptive": "vran_xapp.policies.adaptive:Adaptive",
     },
+    references={"oracle": "vran_xapp.oracle:Oracle"},
     default="adaptive",
     priority=10,
 )
