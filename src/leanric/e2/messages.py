@@ -3,8 +3,17 @@
 from google.protobuf.message import DecodeError
 
 from leanric.e2.rc import Cause
-from leanric.e2.v1.e2ap_pb2 import Lease, Message, NodeSetupRequest, SubscriptionRequest, XAppSetupRequest
-from leanric.e2.v1.kpm_pb2 import Indication, NodeStatus
+from leanric.e2.v1.e2ap_pb2 import (
+    Lease,
+    Message,
+    NodeCommand,
+    NodeSetupRequest,
+    PolicyChoice,
+    SubscriptionRequest,
+    Trial,
+    XAppSetupRequest,
+)
+from leanric.e2.v1.kpm_pb2 import Indication, NodeStatus, NodeSurvey
 from leanric.e2.v1.rc_pb2 import ControlOutcome, ControlRequest
 
 __all__ = [
@@ -13,9 +22,13 @@ __all__ = [
     "Indication",
     "Lease",
     "Message",
+    "NodeCommand",
     "NodeSetupRequest",
     "NodeStatus",
+    "NodeSurvey",
+    "PolicyChoice",
     "SubscriptionRequest",
+    "Trial",
     "XAppSetupRequest",
 ]
 
@@ -23,7 +36,10 @@ VERSION = 1
 HEARTBEAT_S = 0.5
 MAX_FRAME_BYTES = 64 << 20
 MAX_CONTROLS = 1 << 18
+MAX_STATE_BYTES = 4 << 20
 MAX_DETAIL_CHARS = 500
+RIC_LEASE = 0
+"""Marks an order of the RIC's own."""
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$"
 """Of a node or an xApp, whose name is part of its URL."""
 

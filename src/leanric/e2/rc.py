@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 STALE_AFTER_STEPS = 2
 """A control that answers report n is stale once the node has made report n + 2."""
 
+RIC = "(ric)"
+"""The controller of the RIC's own orders. No xApp can have this name."""
+
 
 class Action(IntEnum):
     SLEEP = 1
@@ -35,6 +38,7 @@ class Cause(IntEnum):
     CONTROL_PROCESSING_OVERLOAD = 8
     TRANSFER_SYNTAX_ERROR = 9
     OVERRULED = 10
+    SHADOW_MODE = 11
 
     @property
     def label(self) -> str:

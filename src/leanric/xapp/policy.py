@@ -1,10 +1,12 @@
 """The interface that every policy has."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from leanric.arrays import Array
 from leanric.e2 import kpm
 from leanric.e2.node_info import NodeInfo
 from leanric.e2.rc import Controls
@@ -14,6 +16,16 @@ class PolicySettings(BaseModel):
     """A policy's settings. Subclass it as the policy's `Settings`, and give every field a default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Guidance(NamedTuple):
+    """What the operator's pins and A1 policies ask, as one boolean a cell. The RIC enforces it whether or not a policy
+    heeds it, but one that does wastes no handovers on a cell that cannot sleep."""
+
+    stay_on: Array
+    """A sleep would be overruled. The RIC itself wakes those that must wake."""
+    sleep_last: Array
+    """To be slept only when no other cell can be."""
 
 
 class Policy(ABC):
@@ -26,10 +38,25 @@ class Policy(ABC):
     def __init__(self, node: NodeInfo, settings: Any = None) -> None:
         self.node = node
         self.settings: Any = self.Settings() if settings is None else settings
+        self.guidance = Guidance(*np.zeros((2, len(node.cells)), dtype=bool))
+        """The runtime replaces it between reports. In a batch run it is all false."""
 
     @abstractmethod
     def decide(self, report: kpm.Report) -> Controls:
         """Answer one report. The next report shows what the node applied."""
+
+    def save(self) -> bytes | None:
+        """What the policy has learned, in at most 4 MiB, or None if there is nothing to keep.
+
+        A deployed xApp calls this every 10 s and when a lease ends, and the RIC keeps the bytes on disk.
+        """
+        return None
+
+    def restore(self, state: bytes) -> None:  # noqa: B027
+        """Take up what `save` gave on the same network with the same model, before the first report.
+
+        Raise if it does not fit, and a new policy object starts without it.
+        """
 
 
 class Passive(Policy):

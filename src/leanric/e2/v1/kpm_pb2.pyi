@@ -42,7 +42,7 @@ class Indication(_message.Message):
     def __init__(self, lease: _Optional[int] = ..., step: _Optional[int] = ..., time_s: _Optional[float] = ..., report: _Optional[bytes] = ...) -> None: ...
 
 class NodeStatus(_message.Message):
-    __slots__ = ("step", "time_s", "report", "totals", "baseline_totals", "finished")
+    __slots__ = ("step", "time_s", "report", "totals", "baseline_totals", "finished", "paused", "speed", "surges_json")
     class TotalsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -63,13 +63,43 @@ class NodeStatus(_message.Message):
     TOTALS_FIELD_NUMBER: _ClassVar[int]
     BASELINE_TOTALS_FIELD_NUMBER: _ClassVar[int]
     FINISHED_FIELD_NUMBER: _ClassVar[int]
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
+    SPEED_FIELD_NUMBER: _ClassVar[int]
+    SURGES_JSON_FIELD_NUMBER: _ClassVar[int]
     step: int
     time_s: float
     report: bytes
     totals: _containers.ScalarMap[str, float]
     baseline_totals: _containers.ScalarMap[str, float]
     finished: bool
-    def __init__(self, step: _Optional[int] = ..., time_s: _Optional[float] = ..., report: _Optional[bytes] = ..., totals: _Optional[_Mapping[str, float]] = ..., baseline_totals: _Optional[_Mapping[str, float]] = ..., finished: _Optional[bool] = ...) -> None: ...
+    paused: bool
+    speed: float
+    surges_json: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, step: _Optional[int] = ..., time_s: _Optional[float] = ..., report: _Optional[bytes] = ..., totals: _Optional[_Mapping[str, float]] = ..., baseline_totals: _Optional[_Mapping[str, float]] = ..., finished: _Optional[bool] = ..., paused: _Optional[bool] = ..., speed: _Optional[float] = ..., surges_json: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class NodeSurvey(_message.Message):
+    __slots__ = ("ues", "latency_p50_s", "latency_p99_s")
+    class LatencyP50SEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class LatencyP99SEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    UES_FIELD_NUMBER: _ClassVar[int]
+    LATENCY_P50_S_FIELD_NUMBER: _ClassVar[int]
+    LATENCY_P99_S_FIELD_NUMBER: _ClassVar[int]
+    ues: bytes
+    latency_p50_s: _containers.ScalarMap[str, float]
+    latency_p99_s: _containers.ScalarMap[str, float]
+    def __init__(self, ues: _Optional[bytes] = ..., latency_p50_s: _Optional[_Mapping[str, float]] = ..., latency_p99_s: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Cells(_message.Message):
     __slots__ = ("name", "nci", "tac", "site", "x_m", "y_m", "frequency_ghz", "idle_w", "load_w", "sleep_w", "buffer_target_bytes")

@@ -31,6 +31,7 @@ class Cause(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CAUSE_CONTROL_PROCESSING_OVERLOAD: _ClassVar[Cause]
     CAUSE_TRANSFER_SYNTAX_ERROR: _ClassVar[Cause]
     CAUSE_OVERRULED: _ClassVar[Cause]
+    CAUSE_SHADOW_MODE: _ClassVar[Cause]
 ACTION_UNSPECIFIED: Action
 ACTION_SLEEP: Action
 ACTION_WAKE: Action
@@ -50,6 +51,7 @@ CAUSE_SYSTEM_NOT_READY: Cause
 CAUSE_CONTROL_PROCESSING_OVERLOAD: Cause
 CAUSE_TRANSFER_SYNTAX_ERROR: Cause
 CAUSE_OVERRULED: Cause
+CAUSE_SHADOW_MODE: Cause
 
 class ControlRequest(_message.Message):
     __slots__ = ("lease", "id", "step", "actions", "cells", "values", "reasons")
