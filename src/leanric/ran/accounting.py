@@ -5,10 +5,8 @@ import numpy as np
 from leanric.ran.network import Network
 from leanric.ran.power import server_power_w
 from leanric.ran.uplink import SLOT_S
+from leanric.reward import normalised, reward
 from leanric.summary import Totals
-
-ERROR_WEIGHT = 2.0  # vrAIn's M
-CPU_WEIGHT = 0.25  # vrAIn's λ
 
 
 def account(totals: Totals, network: Network) -> None:
@@ -26,7 +24,10 @@ def account(totals: Totals, network: Network) -> None:
     totals.cell_off_s += totals.cells_off * seconds
     totals.ue_s += len(serving) * seconds
     totals.ue_outage_s += int(np.count_nonzero(outage)) * seconds
-    totals.ue_qos_met_s += float((up.under_target[serving] * (down.satisfaction == 1)).sum()) * seconds
+    if topology.scenario.compute.qos == "buffers":
+        totals.ue_qos_met_s += float(up.under_target.mean()) * len(serving) * seconds
+    else:
+        totals.ue_qos_met_s += float((up.under_target[serving] * (down.satisfaction == 1)).sum()) * seconds
 
     totals.dl_offered_bits += float(moment.dl_bps.sum()) * seconds
     totals.dl_delivered_bits += float((moment.dl_bps * down.satisfaction).sum()) * seconds
@@ -50,6 +51,4 @@ def _reward(network: Network, reserved_cores: float) -> float:
     """Σ (J − M ε − λ c), with c a share of the pool, scaled from 0 at its worst to 1 at its best."""
     up, cells = network.period.uplink, network.topology.cells
     errors = up.undecoded_airtime / np.maximum(up.airtime, 1e-30)
-    reward = (up.under_target - ERROR_WEIGHT * errors).sum() - CPU_WEIGHT * reserved_cores / network.pool_cores
-    worst = -ERROR_WEIGHT * cells - CPU_WEIGHT
-    return float((reward - worst) / (cells - worst))
+    return normalised(float(reward(up.under_target.sum(), errors.sum(), reserved_cores / network.pool_cores)), cells)

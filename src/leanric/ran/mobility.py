@@ -38,6 +38,10 @@ class Mobility:
         if arrived.size:
             self._waypoint[arrived] = self._draw(arrived)
 
+    def park(self, distance_m: float) -> None:
+        """Put each UE this far from its own site, for good."""
+        self.position, self.moves = self._sites[self._home] + distance_m, False
+
     def _draw(self, ues: Ints) -> Array:
         a, b, c = self._rng.random((3, len(ues)))
         if self._area_m is not None:

@@ -13,8 +13,8 @@ from leanric.ran.actuation import Actuator
 from leanric.ran.measurements import Measurements
 from leanric.ran.network import Network
 from leanric.ran.provisioning import full_pool_cores
+from leanric.ran.testbed import make_world
 from leanric.ran.topology import Topology
-from leanric.ran.world import World
 from leanric.scenario.schema import Scenario
 from leanric.summary import Totals
 
@@ -26,7 +26,7 @@ class Node:
         self.scenario = scenario
         topology = Topology(scenario)
         full_cores = full_pool_cores(topology)
-        self.world = World(topology, scenario.seed)
+        self.world = make_world(topology, scenario.seed)
         self.network = Network(self.world, scenario.compute.cores or scenario.compute.provisioning * full_cores)
         self.baseline = Network(self.world, full_cores)
         self.totals = Totals(cells=topology.cells)

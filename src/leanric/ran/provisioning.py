@@ -4,8 +4,8 @@ import math
 
 from leanric.ran.load import peak_time_s
 from leanric.ran.network import Network
+from leanric.ran.testbed import make_world
 from leanric.ran.topology import Topology
-from leanric.ran.world import World
 
 _PERIODS = 45
 _SEED = 2**63  # beyond any seed that a run can have
@@ -15,9 +15,13 @@ def full_pool_cores(topology: Topology) -> float:
     """The smallest pool with which the baseline misses no deadline in 45 periods held at the traffic's peak.
 
     The sample has a seed of its own and no surges, so the pool depends on neither a run's seed nor its duration.
+    A script's hardest moment need not be its busiest, so it is played through instead.
     """
-    world = World(topology, _SEED)
+    world = make_world(topology, _SEED)
     world.surges.clear()
     network = Network(world, math.inf)
-    time_s = peak_time_s(topology.load)
-    return max(network.step(world.advance(time_s)).peak_need_cores for _ in range(_PERIODS))
+    load = topology.load
+    times_s = [peak_time_s(load)] * _PERIODS
+    if topology.scenario.script is not None:
+        times_s = [load.start_s + (sample + 0.5) * load.period_s for sample in range(max(len(load.downlink), _PERIODS))]
+    return max(network.step(world.advance(time_s)).peak_need_cores for time_s in times_s)

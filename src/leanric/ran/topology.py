@@ -3,11 +3,12 @@
 import numpy as np
 
 from leanric.arrays import Array, Floats, Ints
+from leanric.errors import UserError
 from leanric.ran.compute import ComputeModel
 from leanric.ran.power import RADIO_POWER
 from leanric.ran.uplink import Decoder
 from leanric.scenario.layout import make_layout
-from leanric.scenario.load_series import make_load_series
+from leanric.scenario.load_series import make_load_series, scripted_load_series
 from leanric.scenario.schema import MAX_UES, Scenario
 
 
@@ -17,7 +18,10 @@ class Topology:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.layout = layout = make_layout(scenario.sites)
-        self.load = make_load_series(scenario.traffic, layout)
+        if scenario.script is None or scenario.traffic.file is not None:
+            self.load = make_load_series(scenario.traffic, layout)
+        else:
+            self.load = scripted_load_series(scenario.script, scenario.period_s, layout)
         self.cells = len(layout.name)
         self.position = layout.x_m + 1j * layout.y_m
         self.site_position = self.position[np.unique(layout.site, return_index=True)[1]]
@@ -32,7 +36,10 @@ class Topology:
         self.idle_w = _or_default(layout.idle_w, self.power.idle_w)
         self.load_w = _or_default(layout.load_w, self.power.load_w)
         self.sleep_w = _or_default(layout.sleep_w, self.power.sleep_w)
-        self.buffer_target_bytes = np.full(self.cells, scenario.compute.buffer_target_bytes, dtype=np.float64)
+        targets = scenario.compute.buffer_target_bytes
+        if len(targets) not in (1, self.cells):
+            raise UserError(f"compute.buffer_target_bytes has {len(targets)} values for {self.cells} cells")
+        self.buffer_target_bytes = np.full(self.cells, targets, dtype=np.float64)
         self.decoder = Decoder.of(ComputeModel(), scenario.compute.slowdown)
 
 

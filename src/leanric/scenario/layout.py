@@ -42,10 +42,18 @@ def make_layout(sites: Sites) -> Layout:
 
 def _positions_m(sites: Sites) -> Array:
     """[sites], as x + iy."""
-    row, column = np.divmod(np.arange(sites.count), math.ceil(math.sqrt(sites.count)))
-    points = column + row % 2 / 2 + 0.75**0.5 * 1j * row if sites.layout == "hexagonal" else column + 1j * row
+    index = np.arange(sites.count)
+    spacing = np.ones(sites.count)
+    if sites.layout == "radial":
+        # A sunflower's spiral, in which each site has the area of a hexagon of its own spacing.
+        spacing = np.geomspace(0.25, 1, sites.count)
+        area = 0.75**0.5 * spacing**2
+        points = np.sqrt((area.cumsum() - area / 2) / np.pi) * np.exp(1j * np.pi * (3 - 5**0.5) * index)
+    else:
+        row, column = np.divmod(index, math.ceil(math.sqrt(sites.count)))
+        points = column + row % 2 / 2 + 0.75**0.5 * 1j * row if sites.layout == "hexagonal" else column + 1j * row
     # The network is the same for every seed, so that its CPU pool is too.
     radius, angle = np.random.default_rng(0).random((2, sites.count))
-    points = points + sites.jitter * np.sqrt(radius) * np.exp(2j * np.pi * angle)
+    points = points + sites.jitter * spacing * np.sqrt(radius) * np.exp(2j * np.pi * angle)
     centred: Array = (points - points.mean()) * sites.spacing_m
     return centred

@@ -68,7 +68,8 @@ class Sites(TableFile):
     columns: SiteColumns = SiteColumns()
     count: int = Field(40, ge=1, le=MAX_CELLS)
     """The area grows with it."""
-    layout: Literal["hexagonal", "grid"] = "hexagonal"
+    layout: Literal["hexagonal", "grid", "radial"] = "hexagonal"
+    """`radial` has its spacing at the edge, and a quarter of that in the centre."""
     spacing_m: float = Field(500, ge=10, le=20_000)
     jitter: float = Field(0.2, ge=0, le=0.5)
     """How far a site may stand from its grid point, as a share of the spacing. It does not depend on the seed."""
@@ -125,6 +126,8 @@ class Traffic(TableFile):
     """Of loads that carry no % sign, where the file does not settle it."""
     load: float | None = Field(None, ge=0, le=1)
     """A constant mean load, which replaces the daily profile."""
+    profile: list[Annotated[float, Field(ge=0, le=1)]] | None = Field(None, min_length=1, max_length=366 * 24)
+    """The mean load in each hour from midnight on, which repeats. With `load`, it is a share of that."""
     spread: float = Field(0.25, ge=0, le=1)
     """How much cells differ in load, as the standard deviation of its logarithm. Not used with a file."""
     noise: float = Field(0.08, ge=0, le=1)
@@ -136,6 +139,21 @@ class Traffic(TableFile):
     burst_bytes: float = Field(1500, ge=0, le=1e7)
     """Uplink data arrives at random, in bursts of this size."""
     surges: list[Surge] = Field([], max_length=1000)
+
+
+class Script(Section):
+    """A testbed's pattern, in periods. It replaces the daily profile, the UEs' movement and their uplink path loss."""
+
+    load: list[Annotated[float, Field(ge=0, le=1)]] = Field(min_length=1, max_length=1000)
+    """Levels, as shares of the capacity at that period's SNR."""
+    hold: int = Field(6, ge=1, le=1000)
+    """How long each level lasts."""
+    near_snr_db: float = Field(31, ge=-10, le=35)
+    far_snr_db: float = Field(5, ge=-10, le=35)
+    round_trip: int = Field(6, ge=1, le=100_000)
+    """How long the SNR takes from near to far and back."""
+    pace: list[Annotated[int, Field(ge=1, le=100)]] = Field([1], min_length=1, max_length=16)
+    """How many times as long each site takes over the pattern. The list repeats over the sites."""
 
 
 class Power(Section):
@@ -150,8 +168,13 @@ class Compute(Section):
     """The pool in cores, which replaces provisioning."""
     slowdown: float = Field(1, ge=0.1, le=10)
     """1 is the measured CPU."""
-    buffer_target_bytes: float = Field(25_000, gt=0)
-    """vrAIn's Q."""
+    buffer_target_bytes: Annotated[
+        list[Annotated[float, Field(gt=0)]],
+        BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    ] = [25_000]
+    """vrAIn's Q: one for all cells, or a list with one for each."""
+    qos: Literal["users", "buffers"] = "users"
+    """What `qos_met_pct` counts. `buffers` is vrAIn's mean J: cell-time with the uplink buffer under Q."""
 
 
 class XAppChoice(BaseModel):
@@ -180,6 +203,7 @@ class Scenario(Section):
     ues: Ues = Ues()
     radio: Radio = Radio()
     traffic: Traffic = Traffic()
+    script: Script | None = None
     power: Power = Power()
     compute: Compute = Compute()
     es: XAppChoice = XAppChoice()
