@@ -6,6 +6,8 @@ from typing import Any
 
 EQUAL_SERVICE_POINTS = {"served_pct": 0.5, "outage_pct": -0.1, "qos_met_pct": 1.0}
 """How far below the baseline's each figure may fall for a saving to count. Outage may rise instead."""
+HEALTHY_SERVED_PCT = 99
+"""A baseline that serves less is no fair reference."""
 
 
 @dataclass(slots=True)

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
+from leanric.summary import HEALTHY_SERVED_PCT
+
 _ROWS = (
     ("Energy (kWh)", "energy_kwh", ".2f"),
     ("CPU reserved (core-hours)", "cpu_core_hours", ".1f"),
@@ -23,7 +25,6 @@ _ROWS = (
     ("Switches", "switches", ","),
     ("Handovers", "handovers", ","),
 )
-_HEALTHY_SERVED_PCT = 99
 
 
 @contextmanager
@@ -50,5 +51,5 @@ def print_summary(title: str, summary: dict[str, Any]) -> None:
         console.print(f"{saved}, at equal service.", style="bold green", soft_wrap=True)
     else:
         console.print(f"{saved}, but NOT at equal service, so this does not count.", style="bold red", soft_wrap=True)
-    if baseline["served_pct"] < _HEALTHY_SERVED_PCT:
+    if baseline["served_pct"] < HEALTHY_SERVED_PCT:
         console.print("The baseline is overloaded, so it is no fair reference.", style="bold red")

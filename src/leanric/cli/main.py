@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from leanric.cli.compare import compare
 from leanric.cli.link import link
 from leanric.cli.run import run
 from leanric.cli.serve import serve
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(up)
 app.command()(run)
+app.command()(compare)
 app.command()(train)
 app.command()(serve)
 app.command()(link)

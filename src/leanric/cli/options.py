@@ -16,8 +16,12 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a scenario key, such as ues.count=300. May be repeated."),
 ]
-EsPolicy = Annotated[str | None, typer.Option("--es", metavar="POLICY", help="The energy policy.")]
-VranPolicy = Annotated[str | None, typer.Option("--vran", metavar="POLICY", help="The vRAN policy.")]
+EsPolicy = Annotated[
+    str | None, typer.Option("--es", metavar="POLICY", help="The energy policy: a name, or file.py:Class.")
+]
+VranPolicy = Annotated[
+    str | None, typer.Option("--vran", metavar="POLICY", help="The vRAN policy: a name, or file.py:Class.")
+]
 Duration = Annotated[str | None, typer.Option("--duration", metavar="TIME", help="Simulated time: 90m, 24h, 7d.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 

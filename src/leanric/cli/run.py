@@ -1,6 +1,8 @@
 """`leanric run`."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
@@ -22,24 +24,28 @@ def run(
 ) -> None:
     """Run a scenario beside its baseline, and print what the xApps saved."""
     from leanric.cli.display import print_summary, progress_bar
-    from leanric.study.batch import Run
+    from leanric.xapp.catalogue import find_xapp
 
     scenario = options.scenario_from(source, seed, sites, traffic, settings, es, vran, duration)
-    batch = Run(scenario)
-    for note in batch.node.notes:
-        typer.echo(note, err=True)
     problems: list[str] = []
-    with progress_bar("Simulating", scenario.steps) as on_step:
+    # What a user's policy prints must not land in the JSON.
+    with redirect_stdout(sys.stderr), progress_bar("Simulating", scenario.steps) as on_step:
         if over_bus:
             from leanric.study.over_bus import run_over_bus
 
             summary = run_over_bus(scenario, on_step, problems)
         else:
+            from leanric.study.batch import Run
+
+            batch = Run(scenario)
+            for note in batch.node.notes:
+                print(note)
             summary = batch.finish(on_step)
-    for problem in problems or batch.problems():
+            problems = batch.problems()
+    for problem in problems:
         typer.echo(problem, err=True)
     if as_json:
         typer.echo(json.dumps(summary, indent=2))
     else:
-        policies = " and ".join(seat.policy_name for seat in batch.seats)
+        policies = " and ".join(choice.policy or find_xapp(name).default for name, choice in scenario.xapps.items())
         print_summary(f"{scenario.name}, seed {scenario.seed}, with {policies}", summary)

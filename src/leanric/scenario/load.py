@@ -30,6 +30,8 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
     for section in tree.values():
         if isinstance(section, dict) and isinstance(section.get("file"), str):
             section["file"] = path.parent / section["file"]
+        if isinstance(section, dict) and ".py:" in str(section.get("policy")):
+            section["policy"] = str(path.parent / section["policy"])
     parse_settings(settings, tree)
     for key, value in overrides.items():
         if value is not None:
@@ -47,7 +49,7 @@ def parse_settings(settings: Iterable[str], tree: dict[str, Any] | None = None) 
         key, equals, text = setting.partition("=")
         if not equals:
             raise UserError(f"--set takes KEY=VALUE, such as ues.count=100, not {setting!r}")
-        _assign(tree, key.strip(), _parse(text, f"--set {key}"))
+        _assign(tree, key.strip(), parse_yaml(text, f"--set {key}"))
     return tree
 
 
@@ -56,7 +58,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise UserError(f"no scenario file {path}; the built-in scenarios are {', '.join(built_in_names())}")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise UserError(f"{path} is larger than a scenario may be ({MAX_FILE_BYTES} bytes)")
-    tree = _parse(path.read_bytes(), str(path)) or {}
+    tree = parse_yaml(path.read_bytes(), str(path)) or {}
     if not isinstance(tree, dict):
         raise UserError(f"{path} must hold keys and values, such as 'period_s: 20'")
     return tree
@@ -83,7 +85,7 @@ class _StrictLoader(yaml.SafeLoader):
         return mapping
 
 
-def _parse(text: str | bytes, origin: str) -> Any:
+def parse_yaml(text: str | bytes, origin: str) -> Any:
     try:
         return yaml.load(text, _StrictLoader)
     except (yaml.YAMLError, ValueError) as error:

@@ -1,6 +1,5 @@
 """One run in one process: the node, the policies and the arbitration of the live system, without its sockets."""
 
-import traceback
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,10 +9,15 @@ from leanric.control.arbitration import Arbiter, rank
 from leanric.e2.rc import Cause, ControlRequest, Controls
 from leanric.ran.node import Node
 from leanric.scenario.schema import Scenario
+from leanric.study.failure import check_errors
 from leanric.study.reference import Reference
 from leanric.summary import summarise
 from leanric.xapp.catalogue import XApp, find_xapp
 from leanric.xapp.policy import Policy
+from leanric.xapp.policy_file import describe_error
+
+_HOPELESS_STEPS = 100
+"""A policy that has raised on each of this many reports from the start ends the run."""
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Run:
         for name, choice in scenario.xapps.items():
             xapp = find_xapp(name)
             policy_name = choice.policy or xapp.default
-            policy = xapp.create(policy_name, self.node.info, choice.settings)
+            policy = xapp.including(policy_name).create(policy_name, self.node.info, choice.settings)
             if isinstance(policy, Reference):
                 policy.simulator = self.node
             self.seats.append(Seat(xapp, policy_name, policy))
@@ -45,6 +49,10 @@ class Run:
 
     def step(self) -> None:
         self.node.step()
+        self.control()
+
+    def control(self) -> None:
+        """Have the policies answer the last report, and apply what arbitration admits."""
         admitted = []
         for seat in self.seats:
             request = ControlRequest(seat.xapp.name, self.node.step_count, self._ask(seat))
@@ -55,11 +63,15 @@ class Run:
             seat.failures.update(failure.cause for failure in failures)
 
     def finish(self, on_step: Callable[[int], None] | None = None) -> dict[str, Any]:
-        """Run to the scenario's end, and return the summary."""
+        """Run to the scenario's end, and return the summary. Raises `PolicyFailed` if there is none to trust."""
         while self.node.step_count < self.scenario.steps:
             self.step()
             if on_step:
                 on_step(self.node.step_count)
+            if any(seat.errors == self.node.step_count == _HOPELESS_STEPS for seat in self.seats):
+                break
+        for seat in self.seats:
+            check_errors(seat.policy_name, seat.errors, self.node.step_count, seat.first_error)
         return summarise(self.node.totals, self.node.baseline_totals)
 
     def problems(self) -> list[str]:
@@ -67,7 +79,7 @@ class Run:
         lines = []
         for seat in self.seats:
             if seat.errors:
-                lines.append(f"{seat.policy_name} raised on {seat.errors} reports. The first time:\n{seat.first_error}")
+                lines.append(f"{seat.policy_name} raised on {seat.errors} reports, first with {seat.first_error}")
             lines += [f"{count} controls of {seat.policy_name} failed: {c.label}" for c, count in seat.failures.items()]
             if isinstance(seat.policy, Reference):
                 lines += seat.policy.remarks()
@@ -77,10 +89,10 @@ class Run:
         measured = self.node.info.measurements
         report = self.node.report(name for name in seat.policy.measurements if name in measured)
         try:
-            return seat.policy.decide(report)
-        except Exception:
+            return seat.policy.answer(report)
+        except Exception as error:
             seat.errors += 1
-            seat.first_error = seat.first_error or traceback.format_exc()
+            seat.first_error = seat.first_error or describe_error(error)
             return Controls()
 
 

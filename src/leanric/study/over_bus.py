@@ -8,6 +8,7 @@ from typing import Any
 from leanric.errors import UserError
 from leanric.scenario.schema import Scenario
 from leanric.service.stack import Stack
+from leanric.study.failure import check_errors
 
 _NEVER_S = "1e9"
 
@@ -17,7 +18,7 @@ def run_over_bus(
 ) -> dict[str, Any]:
     """A scenario's summary. `on_step` gets the number of steps made, a few times a second.
 
-    Sentences on policies that raised, and on controls that were refused, are added to `problems`.
+    Sentences on what was read, on policies that raised, and on controls that were refused, are added to `problems`.
     """
     # A session that timed out would restart its policy and change the numbers, so none may.
     variables = {"LEANRIC_LOCKSTEP": ",".join(scenario.xapps), "LEANRIC_SILENCE_S": _NEVER_S}
@@ -41,8 +42,10 @@ def run_over_bus(
         stack.start()
         stack.wait_for(finished)
         summary: dict[str, Any] = stack.wait_for(lambda: stack.get("summary"))
+        for xapp in stack.get("xapps") or ():
+            check_errors(xapp["policy"], xapp["errors"], scenario.steps, xapp["last_error"])
         if problems is not None:
-            problems += _problems(stack)
+            problems += [*stack.get("nodes")[0]["notes"], *_problems(stack)]
         return summary
 
 

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from leanric.e2.node_info import NodeInfo
 from leanric.errors import UserError, describe_invalid
 from leanric.xapp.policy import Policy, PolicySettings
+from leanric.xapp.policy_file import describe_error, load_policy, split_policy_file
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,26 @@ class XApp:
     trainers: Mapping[str, str] = field(default_factory=dict)
     """For each policy that learns, the `module:Class` of its `leanric.training.Trainer`."""
 
+    def including(self, name: str) -> "XApp":
+        """This xApp, with a `file.py:Class` or another installed xApp's default among its policies.
+
+        It lets code be loaded, so it is for what the user gave this process, and never for a name from the bus.
+        """
+        if name in self.policies or name in self.references:
+            return self
+        if split_policy_file(name):
+            return replace(self, policies={**self.policies, name: name})
+        if name in entry_points(group="leanric.xapps").names:
+            other = find_xapp(name)
+            return replace(self, policies={**self.policies, name: other.policies[other.default]})
+        return self
+
     def policy_class(self, name: str) -> type[Policy]:
         known = {**self.policies, **self.references}
         if name not in known:
             raise UserError(f"{self.name} has no policy {name!r}; it has {', '.join(known)}")
+        if in_file := split_policy_file(known[name]):
+            return load_policy(*in_file)
         policy: type[Policy] = pkgutil.resolve_name(known[name])
         return policy
 
@@ -42,7 +59,13 @@ class XApp:
             raise UserError(f"settings of policy {name}: {describe_invalid(error)}") from None
 
     def create(self, name: str, node: NodeInfo, values: Mapping[str, Any]) -> Policy:
-        return self.policy_class(name)(node, self.settings(name, values))
+        policy_class, settings = self.policy_class(name), self.settings(name, values)
+        try:
+            return policy_class(node, settings)
+        except UserError:
+            raise
+        except Exception as error:
+            raise UserError(f"{name} failed in __init__: {describe_error(error)}") from error
 
 
 def find_xapp(name: str) -> XApp:

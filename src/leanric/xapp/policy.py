@@ -45,6 +45,18 @@ class Policy(ABC):
     def decide(self, report: kpm.Report) -> Controls:
         """Answer one report. The next report shows what the node applied."""
 
+    def answer(self, report: kpm.Report) -> Controls:
+        """What hosts call: `decide`, with the two usual slips named."""
+        try:
+            controls = self.decide(report)
+        except KeyError as error:
+            if error.args and error.args[0] in kpm.MEASUREMENTS and error.args[0] not in self.measurements:
+                error.args = (f"{error.args[0]} is not among the policy's measurements",)
+            raise
+        if not isinstance(controls, Controls):
+            raise TypeError(f"decide must return Controls, not {type(controls).__name__}")
+        return controls
+
     def save(self) -> bytes | None:
         """What the policy has learned, in at most 4 MiB, or None if there is nothing to keep.
 

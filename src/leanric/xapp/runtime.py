@@ -20,7 +20,9 @@ def serve(xapp: XApp) -> None:
     start_logging(xapp.name, settings.log_level)
     shutdown = Shutdown()
     counts = Counts(COUNTS)
-    setup = setup_request(xapp, *_choose_policy(xapp, settings))
+    policy, values = _choose_policy(xapp, settings)
+    xapp = xapp.including(policy)
+    setup = setup_request(xapp, policy, values)
     keys = settings.curve_keys(settings.ric_address)
     with closing(Link(settings.ric_address, "xapp", keys, setup, settings.silence_s, counts)) as link:
         serve_health(settings.host, settings.port, lambda: link.is_set_up, counts.registry)
