@@ -11,4 +11,12 @@ XAPP = XApp(
     },
     default="heuristic",
     priority=20,
+    references={"optimal": "es_xapp.yardstick.optimal:Optimal"},
+    planners={
+        "cell-dqn": "es_xapp.planning.search:plan",
+        "optimal": "es_xapp.planning.exact:plan",
+        "heuristic": "es_xapp.planning.rules:heuristic",
+        "idle": "es_xapp.planning.rules:idle",
+        "none": "es_xapp.planning.rules:none",
+    },
 )

@@ -6,6 +6,7 @@ import typer
 
 from leanric.cli.compare import compare
 from leanric.cli.link import link
+from leanric.cli.plan import plan
 from leanric.cli.run import run
 from leanric.cli.serve import serve
 from leanric.cli.train import train
@@ -23,6 +24,7 @@ app.command()(up)
 app.command()(run)
 app.command()(compare)
 app.command()(train)
+app.command()(plan)
 app.command()(serve)
 app.command()(link)
 

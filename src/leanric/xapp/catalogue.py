@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -12,6 +12,9 @@ from leanric.e2.node_info import NodeInfo
 from leanric.errors import UserError, describe_invalid
 from leanric.xapp.policy import Policy, PolicySettings
 from leanric.xapp.policy_file import describe_error, load_policy, split_policy_file
+
+if TYPE_CHECKING:
+    from leanric.study.snapshot import Planner
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class XApp:
     """Yardsticks that look inside the simulator, and so work in batch runs only."""
     trainers: Mapping[str, str] = field(default_factory=dict)
     """For each policy that learns, the `module:Class` of its `leanric.training.Trainer`."""
+    planners: Mapping[str, str] = field(default_factory=dict)
+    """For each policy that can answer a snapshot, its `module:function`. The first is the default."""
+
+    def planner(self, name: str | None) -> "Planner":
+        name = name or next(iter(self.planners))
+        if name not in self.planners:
+            raise UserError(f"{name!r} is no policy that plans from a snapshot; those are {', '.join(self.planners)}")
+        planner: Planner = pkgutil.resolve_name(self.planners[name])
+        return planner
 
     def including(self, name: str) -> "XApp":
         """This xApp, with a `file.py:Class` or another installed xApp's default among its policies.

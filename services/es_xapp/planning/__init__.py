@@ -1,0 +1,1 @@
+"""Plans for one snapshot, in which only signal and UEs a cell count."""

@@ -1,0 +1,1 @@
+"""The `optimal` yardstick. It may look inside the simulator."""
