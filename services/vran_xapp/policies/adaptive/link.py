@@ -1,0 +1,59 @@
+"""Link adaptation as the reports show it: which MCS a cell takes at each SNR, and how much its SNR fades."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leanric import lte
+from leanric.arrays import Floats
+
+_FADES = np.linspace(-2.7, 2.7, 13)
+FADE_WEIGHTS = np.exp(-(_FADES**2) / 2) / np.exp(-(_FADES**2) / 2).sum()
+_MCS = np.arange(lte.MAX_UL_MCS + 1)
+_SCALE = np.array([4, 0.3, 1])
+"""How far each parameter may plausibly be from a guess."""
+
+
+class Fades(NamedTuple):
+    """[..., fades]: a cell in each state of its channel."""
+
+    mcs: Floats
+    kbps: Floats
+    """On the air, with all PRBs."""
+    spare_db: Floats
+    """SNR beyond what the MCS needs. It is 0 unless a cap binds."""
+    airtime: Floats
+    """The share of the cell's airtime. Slow states take more of it."""
+
+    def mean(self, values: Floats) -> Floats:
+        """Over the airtime."""
+        return np.asarray(np.einsum("...k,...k->...", self.airtime, values))
+
+
+class Link(NamedTuple):
+    """The first guess is that LTE's MCS range spans about 20 dB."""
+
+    lowest_db: float = -2.0
+    db_per_mcs: float = 0.9
+    fading_db: float = 2.0
+
+    def fades(self, snr_db: Floats, cap: Floats) -> Fades:
+        adapted = (snr_db[..., None] + self.fading_db * _FADES - self.lowest_db) / self.db_per_mcs
+        mcs = np.clip(adapted, 0, cap[..., None])
+        kbps = np.interp(mcs, _MCS, lte.UL_BLOCK_BITS)
+        airtime = FADE_WEIGHTS / kbps
+        spare_db = np.maximum(adapted - mcs, 0) * self.db_per_mcs
+        return Fades(mcs, kbps, spare_db, airtime / airtime.sum(axis=-1, keepdims=True))
+
+    def refitted(self, snr_db: Floats, cap: Floats, mcs: Floats) -> "Link":
+        """One damped Gauss-Newton step towards the mean MCS that was reported."""
+
+        def predict(parameters: Floats) -> Floats:
+            fades = Link(*parameters).fades(snr_db, cap)
+            return fades.mean(fades.mcs)
+
+        now = np.array(self)
+        fitted = predict(now)
+        slopes = np.array([(predict(now + 0.05 * nudge) - fitted) / 0.05 for nudge in np.diag(_SCALE)])
+        step = np.linalg.solve(slopes @ slopes.T + 0.3 * np.eye(len(now)), slopes @ (mcs - fitted))
+        return Link(*np.clip(now + _SCALE * np.clip(step, -1, 1), [-15, 0.3, 0.1], [15, 2, 10]))

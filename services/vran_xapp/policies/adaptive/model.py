@@ -1,0 +1,153 @@
+"""What a cell's traffic costs, learned from all cells' reports by ridge regression.
+
+It assumes shapes, not figures: a floor, a cost for each subframe and bit, and more for bits that are near their SNR limit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from leanric import lte
+from leanric.arrays import Bools, Floats, Ints
+from vran_xapp.policies.adaptive.link import FADE_WEIGHTS, Fades, Link
+from vran_xapp.policies.adaptive.reading import Reading
+
+SLOT_S = 0.1
+"""CFS's period, over which a quota holds and a peak is measured."""
+CAPS = np.arange(lte.MAX_UL_MCS + 1.0)
+CALM = 0.03
+"""Throttled for longer than this, a cell's use no longer shows its need."""
+
+_SNR_DB = np.arange(-10, 35.1, 0.5)
+_FIRST_16QAM_MCS = 11
+_EASING_DB = np.array([0.5, 1.2, 3])
+"""Decoding gets easier with spare SNR. How fast is learned as a mix of these scales."""
+_PEAK_SIGMAS = 2.75
+"""The expected largest of a few hundred slots."""
+_KEPT, _NEW_EACH_STEP, _EAGER_STEPS, _REFIT_STEPS = 512, 16, 20, 40
+
+
+class Costs(NamedTuple):
+    """[..., caps]"""
+
+    airtime_per_kbps: Floats
+    capacity_kbps: Floats
+    capacity_variance: Floats
+    airtime_cores: Floats
+    """Beyond the floor, for a cell that sends all the time."""
+    hardest_cores: Floats
+    """The same in the worst fade."""
+    cost_cv2: Floats
+    """How much fading varies a bit's cost, as a squared coefficient of variation."""
+    errors: Floats
+
+
+class CellModel:
+    def __init__(self) -> None:
+        self.floor_cores = np.nan
+        """NaN until some cell has reported its use."""
+        self.burst_kbit, self.jitter_cores = 12.0, 0.0
+        self.wait_s = np.array([0.004, 0.004])
+        """Data waits for its grant for [0] + [1] × airtime."""
+        self.starved = np.array([1.0, -0.15])
+        """A cell with x of the CPU that it needs delivers [0] x + [1] of what it sends."""
+        self._link, self._padding, self._steps = Link(), 1.0, 0
+        self._cost, self._errors = np.zeros(3 + len(_EASING_DB)), np.array([0, 0.02, 0.01, 0])
+        self._kept = np.empty((len(Reading._fields), 0))
+        self._tabulate()
+
+    def costs(self, snr_db: Floats, cap: Ints | slice = slice(None)) -> Costs:
+        row = np.rint((np.clip(snr_db, _SNR_DB[0], _SNR_DB[-1]) - _SNR_DB[0]) * 2).astype(np.intp)
+        return Costs(*(self._table.take(row, axis=1) if isinstance(cap, slice) else self._table[:, row, cap]))
+
+    def learn(self, seen: Reading) -> bool:
+        """Take the cells whose use is known, with no NaN in SNR or cap. Says whether the model changed."""
+        if not len(seen.cap):
+            return False
+        self._steps += 1
+        eager = self._steps <= _EAGER_STEPS
+        stride = 1 + (len(seen.cap) - 1) // (_KEPT // 4 if eager else _NEW_EACH_STEP)
+        self._kept = np.hstack([self._kept, np.array(seen)[:, self._steps % stride :: stride]])[:, -_KEPT:]
+        if not eager and self._steps % _REFIT_STEPS:
+            return False
+        self._refit(Reading(*self._kept))
+        return True
+
+    def _refit(self, seen: Reading) -> None:
+        sending = seen.rows((seen.offered_kbps > 0) & (seen.mcs >= 0))
+        for _ in range(3 if self._steps < 3 else 1):
+            self._link = self._link.refitted(sending.snr_db, sending.cap, sending.mcs)
+        fades, calm = self._link.fades(seen.snr_db, seen.cap), ~(seen.throttled > CALM)
+        ease = [np.ones(len(calm)), *(fades.mean(near) for near in _nearness(fades))]
+        self._errors = _ridge(ease, seen.errors, calm, [0, 0.02, 0.01, 0], 0.01).clip(0, 0.5)
+        sent_kbps = seen.airtime * fades.mean(fades.kbps) * (1 - self._errors @ ease).clip(0.1)
+        unit_kbps = np.maximum(sent_kbps, 100)
+        self._padding = float(_ridge([seen.delivered_kbps / unit_kbps], sent_kbps / unit_kbps, calm, [1], 0.01)[0])
+        self._padding = min(max(self._padding, 0.5), 4)
+
+        terms = np.array([np.ones(len(calm)), *(seen.airtime * fades.mean(term) for term in _cost_terms(fades))])
+        need, usable = seen.used_cores, calm
+        if np.count_nonzero(calm) < len(calm) / 10:
+            # Nearly every cell is throttled, so all that is known is that each needs more than it got.
+            known = np.nan_to_num([self.floor_cores, *self._cost]) @ terms
+            need, usable = np.where(calm, need, np.fmax(known, 1.15 * need)), np.ones_like(calm)
+        guess = np.median(need[usable]) * np.array([0.8, 0.3, 0, 0.3, 0, 0.3, 0.1])
+        floor, *cost = _ridge(terms, need, usable, guess, 0.002)
+        self.floor_cores, self._cost = max(float(floor), 0.0), np.array(cost)
+        self._tabulate()
+        self._refit_dynamics(seen, calm, sent_kbps / self._padding)
+
+    def _refit_dynamics(self, seen: Reading, calm: Bools, sent_kbps: Floats) -> None:
+        costs, one = self.costs(seen.snr_db, seen.cap.astype(np.intp)), np.ones(len(calm))
+        varying = seen.airtime * costs.airtime_cores
+        need = np.maximum(self.floor_cores + varying, 1e-6)
+        delivered = seen.delivered_kbps / np.where(sent_kbps > 0, sent_kbps, np.nan)
+        starved = _ridge([seen.used_cores / need, one], delivered, seen.throttled > 0.95, [1, -0.15], 0.1)
+        self.starved = np.clip(starved, [0.3, -0.5], [2, 0])
+
+        # Only a cell with airtime to spare shows its bursts unclipped, and a wait without a backlog.
+        light = ~(seen.throttled > 0.01) & (seen.airtime < 0.55) & (seen.offered_kbps > 0)
+        load_kbps = np.where(light, seen.offered_kbps, np.nan)
+        self.wait_s = _ridge([one, seen.airtime], seen.buffer_kbit / load_kbps, light, [0.004] * 2, 0.01).clip(1e-5)
+        variance = ((seen.peak_cores - seen.used_cores) / _PEAK_SIGMAS) ** 2 - varying**2 * costs.cost_cv2
+        per_packet, unit = 12 * varying**2 / (load_kbps * SLOT_S), (0.02 * need) ** 2
+        scale = per_packet + unit
+        packets, jitter = _ridge([per_packet / scale, unit / scale], variance / scale, light, [1, 0], 0.3).clip(0)
+        self.burst_kbit, self.jitter_cores = 12 * float(packets), float(0.02 * np.nanmean([*need, 0]) * jitter**0.5)
+
+    def _tabulate(self) -> None:
+        fades = self._link.fades(_SNR_DB[:, None], CAPS)
+        errors = (self._errors[0] + np.tensordot(self._errors[1:], _nearness(fades), 1)).clip(0, 0.9)
+        cores = np.tensordot(self._cost, _cost_terms(fades), 1).clip(1e-6)
+        kbps = fades.kbps * (1 - errors) / self._padding
+        capacity, per_kbps = kbps @ FADE_WEIGHTS, cores / kbps
+        costs = Costs(
+            airtime_per_kbps=(1 / kbps) @ FADE_WEIGHTS,
+            capacity_kbps=capacity,
+            capacity_variance=(kbps - capacity[..., None]) ** 2 @ FADE_WEIGHTS,
+            airtime_cores=fades.mean(cores),
+            hardest_cores=cores.max(axis=-1),
+            cost_cv2=(per_kbps / (per_kbps @ FADE_WEIGHTS)[..., None] - 1) ** 2 @ FADE_WEIGHTS,
+            errors=fades.mean(errors),
+        )
+        self._table = np.array(costs, np.float32)
+
+
+def _nearness(fades: Fades) -> Floats:
+    """[scales, ...]: 1 at the SNR limit, and 0 far above it."""
+    return np.exp(np.multiply.outer(-1 / _EASING_DB, fades.spare_db), dtype=np.float32)
+
+
+def _cost_terms(fades: Fades) -> Floats:
+    block = fades.kbps / lte.UL_BLOCK_BITS[-1]
+    qam16 = np.clip(fades.mcs - _FIRST_16QAM_MCS + 1, 0, 1)
+    return np.array([np.ones_like(block), qam16, block, *(block * _nearness(fades))])
+
+
+def _ridge(terms: ArrayLike, target: Floats, usable: Bools, guess: ArrayLike, pull: float) -> Floats:
+    """Least squares over the usable rows that are finite, pulled towards a guess."""
+    x, prior = np.asarray(terms), np.asarray(guess)
+    rows = usable & np.isfinite(target + x.sum(axis=0))
+    x = x[:, rows]
+    return np.asarray(prior + np.linalg.solve(x @ x.T + pull * np.eye(len(x)), x @ (target[rows] - prior @ x)))
