@@ -60,6 +60,11 @@ class Slots(NamedTuple):
     row: Ints
     """[2, cells]: the series that each cell follows."""
 
+    def take(self, cells: Ints) -> Self:
+        """These cells' slots, in this order. A cell may come many times, to try many controls on it in one call."""
+        mean, spread, snr = self.mean_bits[cells], self.spread_bits[cells], self.snr_db[cells]
+        return self._replace(mean_bits=mean, spread_bits=spread, snr_db=snr, row=self.row.take(cells, axis=1))
+
     def arrived_bits(self) -> Floats:
         """[cells, slots]"""
         return np.asarray(self.mean_bits[:, None] + self.spread_bits[:, None] * self.series[0, self.row[0]])
