@@ -1,8 +1,11 @@
 """leanric compare"""
 
+import math
 import re
 import sys
 from contextlib import redirect_stdout
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -32,6 +35,11 @@ def compare(
     traffic: options.TrafficFile = None,
     settings: options.Settings = None,
     duration: options.Duration = None,
+    out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Write the report, CSV and figures here.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier report in that folder.")] = False,
+    price: Annotated[float, typer.Option(min=0, help="Of a kWh, for the report.")] = 0.2,
+    currency: Annotated[str, typer.Option(help="Of that price.")] = "EUR",
+    co2: Annotated[float, typer.Option("--co2", min=0, help="Kilograms of CO₂ a kWh, for the report.")] = 0.25,
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. By default, one a core.")] = None,
     part: Annotated[
         str | None, typer.Option(metavar="I/N", help="Run only part I of N, from 0, and print it as a line of JSON.")
@@ -45,7 +53,16 @@ def compare(
     from leanric.study.compare.result import conclude
     from leanric.study.compare.study import plan_study
     from leanric.study.compare.workers import usable_cores
+    from leanric.study.results_folder import claim_folder, write_files
 
+    if out:
+        if part:
+            raise UserError("a part makes no report; give --out to --merge")
+        if not math.isfinite(price + co2):
+            raise UserError("--price and --co2 must be numbers")
+        if not find_spec("matplotlib"):
+            raise UserError("the report needs matplotlib, which is not installed here: pip install matplotlib")
+        claim_folder(out, "name another folder, or add --overwrite", may_hold_files=overwrite)
     if merge:
         if not sources or any(
             one is not None for one in (es, vran, seeds, seed, sites, traffic, settings, duration, part)
@@ -72,6 +89,12 @@ def compare(
         typer.echo(comparison.model_dump_json(indent=2))
     else:
         _print_table(comparison)
+    if out:
+        from leanric.study.report.folder import PAGE, report_files
+        from leanric.study.report.yearly import Prices
+
+        write_files(out, report_files(whole, comparison, Prices(price, currency, co2), out), overwrite=overwrite)
+        typer.echo(f"The report is {out / PAGE}", err=True)
     if failed := [row.name for row in comparison.rows if row.failed]:
         raise UserError(f"there is no result for {', '.join(failed)}")
 

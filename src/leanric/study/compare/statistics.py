@@ -18,6 +18,9 @@ class Estimate(BaseModel):
     def text(self, style: str = ".1f") -> str:
         return format(self.mean, style) + ("" if self.ci95 is None else f" ± {self.ci95:{style.lstrip('+z')}}")
 
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(mean=self.mean * factor + 0.0, ci95=self.ci95 and self.ci95 * abs(factor))
+
     @property
     def excludes_zero(self) -> bool:
         return self.ci95 is not None and abs(self.mean) > self.ci95

@@ -1,0 +1,1 @@
+"""What `leanric compare --out` writes."""

@@ -1,0 +1,57 @@
+"""Puts the report's files together."""
+
+import os
+import shlex
+from pathlib import Path
+
+import yaml
+
+from leanric.study.compare.parts import Part
+from leanric.study.compare.result import Comparison
+from leanric.study.compare.study import Entrant, Study
+from leanric.study.report.figures import draw_figures
+from leanric.study.report.page import render_page
+from leanric.study.report.series import mean_series
+from leanric.study.report.tables import table_files
+from leanric.study.report.yearly import Prices
+
+PAGE = "report.html"
+
+
+def report_files(whole: Part, comparison: Comparison, prices: Prices, folder: Path) -> dict[str, bytes]:
+    series = mean_series(whole, comparison)
+    figures = draw_figures(whole, comparison, series)
+    command, scenario = _command(whole.study, folder), _scenario(whole.study, folder)
+    heading = f"# Made by leanric {whole.study.leanric}. To repeat it, from where it was first run:\n# {command}\n"
+    return {
+        PAGE: render_page(comparison, figures, prices, command, scenario).encode(),
+        "scenario.yaml": (heading + scenario).encode(),
+        "comparison.json": comparison.model_dump_json(indent=2).encode(),
+        "raw.json": whole.model_dump_json().encode() + b"\n",
+        **table_files(whole, comparison, series, prices),
+        **{f"figures/{name}": content for name, content in figures.items()},
+    }
+
+
+def _scenario(study: Study, folder: Path) -> str:
+    """Every key, so that a later change of a default changes nothing."""
+    tree = study.scenario.model_dump(mode="json", exclude={"es", "vran"})
+    for section in tree.values():
+        if isinstance(section, dict) and section.get("file"):
+            section["file"] = os.path.relpath(Path(section["file"]).resolve(), folder.resolve())
+    return yaml.safe_dump(tree, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
+
+
+def _command(study: Study, folder: Path) -> str:
+    words = ["leanric", "compare", os.path.relpath(folder / "scenario.yaml"), "--seeds", str(len(study.seeds))]
+    for key, entrants in (("es", study.es), ("vran", study.vran)):
+        words += [f"--{key}", ",".join(entrant.label for entrant in entrants)]
+        for name, value in _shared_settings(entrants).items():
+            text = yaml.safe_dump([value], default_flow_style=True, width=1 << 20).strip()[1:-1]
+            words += ["--set", f"{key}.{name}={text}"]
+    return shlex.join(words)
+
+
+def _shared_settings(entrants: list[Entrant]) -> dict[str, object]:
+    """Those that came from the scenario, and not from a label."""
+    return {key: value for one in entrants for key, value in one.settings.items() if f"@{key}=" not in one.label}
