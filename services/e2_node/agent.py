@@ -1,16 +1,19 @@
 """The node's side of the procedures: subscriptions, reports and controls. No sockets."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Protocol
 
 from prometheus_client import Histogram
 
+from e2_node.steering import Steering
 from leanric.e2 import codec, kpm, messages
 from leanric.e2.messages import BadMessage, Message
 from leanric.e2.node_info import NodeInfo
-from leanric.e2.rc import Cause, ControlRequest, Failure
+from leanric.e2.rc import RIC, Cause, ControlRequest, Failure
+from leanric.errors import UserError
 from leanric.service.metrics import Counts
 from leanric.summary import Totals
 
@@ -26,7 +29,9 @@ COUNTS = {
     "unknown_measurements": "Measurements asked for that the node does not have",
 }
 LATENCY_BUCKETS_S = [round(1e-4 * 10 ** (index / 8), 6) for index in range(41)]
+SURVEYED_UES = 5000
 _TIMED_STEPS = 64
+_RECENT_ANSWERS = 256
 
 
 class Network(Protocol):
@@ -52,6 +57,7 @@ class _Subscription:
     measurements: tuple[str, ...]
     latency: Histogram
     reported_at: dict[int, float]
+    recent_s: deque[float]
 
 
 def setup_request(node: NodeInfo, notes: Sequence[str] = (), lockstep: Sequence[str] = ()) -> bytes:
@@ -71,7 +77,10 @@ class Agent:
         counts: Counts,
         clock: Callable[[], float],
         lockstep: Sequence[str] = (),
+        steering: Steering | None = None,
     ) -> None:
+        self.steering = steering or Steering()
+        self._status_first = False
         self._network, self._send, self._counts, self._clock = network, send, counts, clock
         self._lockstep = frozenset(lockstep)
         self._subscriptions: dict[int, _Subscription] = {}
@@ -94,6 +103,8 @@ class Agent:
     def step(self) -> None:
         self._network.step()
         self._counts["steps"] += 1
+        if self._status_first:
+            self.send_status()
         for lease, subscription in self._subscriptions.items():
             self._report(lease, subscription)
 
@@ -109,8 +120,24 @@ class Agent:
             totals=asdict(network.totals),
             baseline_totals=asdict(baseline) if baseline else {},
             finished=finished,
+            paused=self.steering.paused,
+            speed=self.steering.speed,
+            surges_json=[surge.model_dump_json() for surge in self.steering.surges_after(report.time_s)],
         )
         self._send(status)
+
+    def send_survey(self) -> None:
+        network = self._network
+        names = tuple(name for name in (kpm.UE_X, kpm.UE_Y, kpm.UE_CELL) if name in network.info.measurements)
+        ues = {name: column[:SURVEYED_UES] for name, column in network.report(names).columns.items()}
+        recent = {each.controller: sorted(each.recent_s) for each in self._subscriptions.values() if each.recent_s}
+        survey = messages.encode(
+            "node_survey",
+            ues=codec.encode_columns(ues),
+            latency_p50_s={name: times[len(times) // 2] for name, times in recent.items()},
+            latency_p99_s={name: times[len(times) * 99 // 100] for name, times in recent.items()},
+        )
+        self._send(survey)
 
     def receive(self, kind: str, message: Message) -> None:
         if kind == "control_request":
@@ -121,12 +148,30 @@ class Agent:
             lease = message.subscription_delete_request.lease
             self._release(lease)
             self._send(messages.encode("subscription_delete_response", lease=lease))
+        elif kind == "node_command":
+            self._obey(message.node_command)
         elif kind == "reset":
             self._held.clear()
+            self._status_first = False
+            self._network.release(RIC)
             for lease in list(self._subscriptions):
                 self._release(lease)
         else:
             self._counts.fault("bad_messages", f"a node has no use for a {kind}")
+
+    def _obey(self, command: messages.NodeCommand) -> None:
+        if command.HasField("status_first"):
+            self._status_first = command.status_first
+            return
+        refusal = ""
+        try:
+            if not self._network.step_count:
+                raise UserError("the node has made no report yet")
+            self.steering.obey(command, self._network.report(()).time_s)
+            self.send_status()
+        except UserError as error:
+            refusal = messages.printable(str(error))
+        self._send(messages.encode("answer", id=command.id, refusal=refusal))
 
     def _subscribe(self, request: messages.SubscriptionRequest) -> None:
         known = self._network.info.measurements
@@ -136,7 +181,8 @@ class Agent:
             detail = messages.printable(f"{request.controller} asks for unknown measurements: {', '.join(unknown)}")
             self._counts.fault("unknown_measurements", detail, amount=len(unknown))
         admitted = tuple(name for name in wanted if name in known)
-        subscription = _Subscription(request.controller, admitted, self._latency.labels(request.controller), {})
+        latency = self._latency.labels(request.controller)
+        subscription = _Subscription(request.controller, admitted, latency, {}, deque(maxlen=_RECENT_ANSWERS))
         self._subscriptions[request.lease] = subscription
         self._send(messages.encode("subscription_response", lease=request.lease, not_admitted=unknown))
         log.info("subscribed", extra={"xapp": request.controller, "lease": request.lease})
@@ -169,15 +215,19 @@ class Agent:
         lease, step = request.lease, request.step
         subscription = self._subscriptions.get(lease)
         try:
-            if subscription is None:
+            if subscription is None and lease != messages.RIC_LEASE:
                 raise BadMessage(f"lease {lease} has no subscription", Cause.REQUEST_ID_UNKNOWN)
             controls = codec.decode_controls(request)
         except BadMessage as error:
             self._counts.fault("bad_messages", str(error))
             self._send(codec.encode_refusal(lease, request.id, error.cause, str(error)))
             return
+        if subscription is None:
+            self._apply([(lease, request.id, ControlRequest(RIC, None, controls))])
+            return
         if (reported_at := subscription.reported_at.pop(step, None)) is not None:
-            subscription.latency.observe(self._clock() - reported_at)
+            subscription.recent_s.append(elapsed_s := self._clock() - reported_at)
+            subscription.latency.observe(elapsed_s)
         answer = lease, request.id, ControlRequest(subscription.controller, step, controls)
         if subscription.controller not in self._lockstep:
             self._apply([answer])

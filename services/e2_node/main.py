@@ -1,39 +1,51 @@
 """The simulated E2 node as a service."""
 
 import logging
-from contextlib import closing
+from contextlib import ExitStack, closing
 from time import perf_counter
 
 from e2_node.agent import COUNTS, Agent, setup_request
 from e2_node.pacing import run_live, run_lockstep
+from e2_node.quotas import node as measured
+from e2_node.quotas.settings import QuotaSettings
+from e2_node.steering import Steering
 from leanric.e2.link import Link
 from leanric.ran.node import Node
 from leanric.service.health import serve_health
 from leanric.service.logs import start_logging
 from leanric.service.metrics import Counts
-from leanric.service.settings import NodeSettings
 from leanric.service.shutdown import Shutdown
 
 log = logging.getLogger(__name__)
 
 
 def main() -> None:
-    settings = NodeSettings.read()
+    settings = QuotaSettings.read()
     start_logging("e2-node", settings.log_level)
     shutdown = Shutdown()
     scenario = settings.load_scenario()
-    node = Node(scenario, settings.node_id or f"node-{settings.gnb_id - 1}", settings.gnb_id)
+    node_id, speed = settings.node_id or f"node-{settings.gnb_id - 1}", settings.speed
+    counts = Counts({**COUNTS, **measured.COUNTS} if settings.quotas else COUNTS)
+    node: Node
+    if settings.quotas:
+        node = measured.MeasuredNode(scenario, node_id, settings, settings.platform(), counts, lambda: shutdown.requested)
+        speed = min(speed, scenario.period_s / measured.LEAST_INTERVAL_S)
+    else:
+        node = Node(scenario, node_id, settings.gnb_id)
     lockstep = settings.lockstep.replace(",", " ").split()
-    counts = Counts(COUNTS)
     setup = setup_request(node.info, node.notes, lockstep)
     keys = settings.curve_keys(settings.ric_address)
-    with closing(Link(settings.ric_address, "node", keys, setup, settings.silence_s, counts)) as link:
+    with ExitStack() as stack:
+        link = stack.enter_context(closing(Link(settings.ric_address, "node", keys, setup, settings.silence_s, counts)))
         serve_health(settings.host, settings.port, lambda: link.is_set_up and counts["steps"] > 0, counts.registry)
         for note in node.notes:
             log.info(note)
-        agent = Agent(node, link.send, counts, perf_counter, lockstep)
+        if isinstance(node, measured.MeasuredNode):
+            stack.enter_context(closing(node.workers)).await_rest()
+        steering = Steering(0 if lockstep else speed, node.world.surges)
+        agent = Agent(node, link.send, counts, perf_counter, lockstep, steering)
         if lockstep:
             run_lockstep(agent, link, scenario.steps, shutdown)
         else:
-            run_live(agent, link, scenario.period_s / settings.speed, shutdown)
+            run_live(agent, link, scenario.period_s, shutdown)
     log.info("stopped")

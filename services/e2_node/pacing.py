@@ -13,19 +13,25 @@ _MAX_BACKLOG = 256
 """How many waiting messages an overdue step gives way to."""
 
 
-def run_live(agent: Agent, link: Link, interval_s: float, shutdown: Shutdown) -> None:
-    """Step every interval. A node that falls behind runs slower, and does not race to catch up."""
-    step_due = monotonic()
-    status_at, status_wait_s = 0.0, inf
-    backlog = 0
+def run_live(agent: Agent, link: Link, period_s: float, shutdown: Shutdown) -> None:
+    """Step at the operator's speed. A node that falls behind runs slower, and does not race to catch up."""
+    steering, step_due = agent.steering, monotonic()
+    status_at, status_wait_s, survey_due = 0.0, inf, 0.0
+    backlog, interval_s = 0, period_s / steering.speed
     while not shutdown.requested:
         if received := link.receive(max(0.0, step_due - monotonic())):
             agent.receive(*received)
             backlog += 1
+            if received[0] == "node_command":
+                before_s, interval_s = interval_s, inf if steering.paused else period_s / steering.speed
+                step_due = step_due if interval_s == before_s else monotonic() + interval_s
         now = monotonic()
         if now >= status_at + status_wait_s:  # here, and not straight after the step, so that it delays no report
             agent.send_status()
             status_at, status_wait_s = now, HEARTBEAT_S
+            if now >= survey_due:
+                agent.send_survey()
+                survey_due = now + HEARTBEAT_S
         if now >= step_due and (not received or backlog >= _MAX_BACKLOG):
             agent.step()
             backlog, status_wait_s = 0, STATUS_EVERY_S
@@ -44,4 +50,5 @@ def run_lockstep(agent: Agent, link: Link, steps: int, shutdown: Shutdown) -> No
             done += 1
         if done and monotonic() >= status_due:
             agent.send_status(finished=done == steps and agent.is_answered)
+            agent.send_survey()
             status_due = monotonic() + 2 * STATUS_EVERY_S

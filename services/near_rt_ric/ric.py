@@ -35,6 +35,7 @@ _PROCEDURES: dict[type[Peer], dict[str, Procedure]] = {
         "node_setup_request": _ignore,
         "indication": indication.report,
         "node_status": indication.status,
+        "node_survey": _ignore,
         "control_outcome": control.outcome,
         "subscription_response": subscription.response,
         "subscription_delete_response": subscription.delete_response,

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -43,7 +44,7 @@ def test_a_policy_that_raises_or_returns_nonsense_is_counted_and_asked_again():
 def test_a_policy_that_cannot_start_says_why():
     bus = Bus()
     bus.host(XAPP, "stillborn")
-    assert bus.registry.xapps["app"].last_error.endswith("cannot start on node-0: FileNotFoundError: model.onnx")
+    assert re.search("cannot start on node-0: .*FileNotFoundError: model.onnx", bus.registry.xapps["app"].last_error)
 
 
 def test_missed_reports_are_counted():

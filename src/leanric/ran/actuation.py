@@ -1,13 +1,14 @@
 """Checks controls and applies them to a network. The network protects itself here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from leanric import lte
-from leanric.e2.rc import STALE_AFTER_STEPS, Action, Cause, ControlRequest, Failure
+from leanric.arrays import Floats
+from leanric.e2.rc import RIC, STALE_AFTER_STEPS, Action, Cause, ControlRequest, Failure
 from leanric.ran.network import Network
 
 _POOL_SLACK = 1 + 1e-9  # shares that were scaled to fill the pool may add up to a rounding error more
@@ -75,6 +76,18 @@ class Actuator:
         for cell in take(self._slept_by):
             self._wake(cell)
 
+    def remember_quotas(self) -> Callable[[int], None]:
+        """Gives a function that puts one cell's quota, and its owner, back as they are now."""
+        quotas, owners = self._network.quota_cores.copy(), self._quota_by.copy()
+
+        def undo(cell: int) -> None:
+            self._network.quota_cores[cell] = quotas[cell]
+            self._quota_by.pop(cell, None)
+            if cell in owners:
+                self._quota_by[cell] = owners[cell]
+
+        return undo
+
     def _sort(self, request: ControlRequest, step: int, orders: dict[int, list[_Order]]) -> list[Failure]:
         """File a request's valid controls under their actions, and return the failures of the others."""
         refusal = None
@@ -120,11 +133,24 @@ class Actuator:
         free = network.pool_cores * _POOL_SLACK - float(held.sum())
         for order in rises:
             more = order.value - held[order.cell]
+            if more > free and order.controller == RIC:
+                free += self._make_room(more - free, order.cell, held)
             if more > free:
                 order.fail(f"it needs {more:.3f} more cores, and the pool has {max(free, 0):.3f} left")
             else:
                 free -= more
+                held[order.cell] = order.value
                 self._set_quota(order)
+
+    def _make_room(self, cores: float, cell: int, held: Floats) -> float:
+        """The RIC's orders outrank the xApps', whose shares shrink in proportion if that is enough. Gives the gain."""
+        yielding = [other for other, owner in self._quota_by.items() if owner != RIC and other != cell and held[other]]
+        total = float(held[yielding].sum())
+        if total < cores:
+            return 0.0
+        held[yielding] *= 1 - cores / total
+        self._network.quota_cores[yielding] = held[yielding]
+        return cores * _POOL_SLACK
 
     def _wake(self, cell: int) -> None:
         """A cell always wakes. Its held share is cut to what is free, and the others shrink if its floor is not."""

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import closing
+from time import monotonic
 from typing import Any
 
 from leanric.e2.link import Link
@@ -12,6 +13,8 @@ from leanric.service.settings import XAppSettings
 from leanric.service.shutdown import Shutdown
 from leanric.xapp.catalogue import XApp
 from leanric.xapp.host import COUNTS, PolicyHost, setup_request
+
+SAVE_EVERY_S = 10.0
 
 
 def serve(xapp: XApp) -> None:
@@ -27,9 +30,14 @@ def serve(xapp: XApp) -> None:
     with closing(Link(settings.ric_address, "xapp", keys, setup, settings.silence_s, counts)) as link:
         serve_health(settings.host, settings.port, lambda: link.is_set_up, counts.registry)
         host = PolicyHost(xapp, link.send, counts)
+        save_due = monotonic() + SAVE_EVERY_S
         while not shutdown.requested:
             if received := link.receive():
                 host.receive(*received)
+            if monotonic() >= save_due:
+                host.save()
+                save_due = monotonic() + SAVE_EVERY_S
+        host.save()
     logging.getLogger(__name__).info("stopped")
 
 
