@@ -17,20 +17,22 @@ class Association:
     A UE that a controller has handed over stays until its cell falls further behind the best than it was then.
     """
 
-    def __init__(self, topology: Topology) -> None:
-        radio = topology.scenario.radio
-        self.serving = np.full(topology.ues, -1, dtype=np.int32)
-        self.column = np.zeros(topology.ues, dtype=np.int32)
+    def __init__(self, topology: Topology, copies: int = 1) -> None:
+        """Training runs `copies` of the network as one, with their cells and UEs numbered copy after copy."""
+        radio, ues, cells = topology.scenario.radio, topology.ues * copies, topology.cells * copies
+        self.serving = np.full(ues, -1, dtype=np.int32)
+        self.column = np.zeros(ues, dtype=np.int32)
         """Where the serving cell stands in the UE's list."""
-        self.steered_db = np.zeros(topology.ues)
-        self.connected = np.zeros(topology.cells, dtype=np.int32)
-        self.handovers = np.zeros(topology.cells, dtype=np.int32)
+        self.steered_db = np.zeros(ues)
+        self.connected = np.zeros(cells, dtype=np.int32)
+        self.handovers = np.zeros(cells, dtype=np.int32)
         """Into each cell, since the start."""
-        self._everyone = np.arange(topology.ues)
+        self._everyone = np.arange(ues)
         # Left to signal alone, a site's lowest carrier would take everyone.
         levelling_db = 20 * np.log10(topology.layout.frequency_ghz) * (radio.carrier_preference_db > 0)
         self._rules: tuple[Any, ...] = (
-            *(levelling_db, topology.layer, topology.layers, float(radio.carrier_preference_db)),
+            *(np.tile(column, copies) for column in (levelling_db, topology.layer, topology.layers)),
+            float(radio.carrier_preference_db),
             *(float(radio.hysteresis_db), float(radio.min_rss_dbm), radio.max_ues_per_cell),
         )
 

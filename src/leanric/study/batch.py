@@ -7,9 +7,10 @@ from typing import Any
 
 from leanric.control.arbitration import Arbiter, rank
 from leanric.e2.rc import Cause, ControlRequest, Controls
+from leanric.errors import UserError
 from leanric.ran.node import Node
 from leanric.scenario.schema import Scenario
-from leanric.study.failure import check_errors
+from leanric.study.failure import PolicyFailed, check_errors
 from leanric.study.reference import Reference
 from leanric.summary import summarise
 from leanric.xapp.catalogue import XApp, find_xapp
@@ -91,6 +92,8 @@ class Run:
         try:
             return seat.policy.answer(report)
         except Exception as error:
+            if isinstance(error, UserError) and self.node.step_count == 1:
+                raise PolicyFailed(str(error)) from None  # some misfits show only in a report, such as the UE count
             seat.errors += 1
             seat.first_error = seat.first_error or describe_error(error)
             return Controls()

@@ -1,0 +1,104 @@
+"""The paper's decision process, on many layouts at once, with the simulator's own channel and association."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from es_xapp.policies.dqn import MAX_CARDS, ue_state
+from leanric.arrays import Array, Bools, Floats, Ints
+from leanric.errors import UserError
+from leanric.ran.association import Association
+from leanric.ran.channel import Channel, Links
+from leanric.ran.mobility import Mobility
+from leanric.ran.topology import Topology
+from leanric.ran.world import World
+from leanric.scenario.schema import Scenario
+
+MAX_UES = 320
+
+
+class Layouts(NamedTuple):
+    position_m: Array
+    """[layouts, UEs], as x + iy."""
+    rss_dbm: Floats
+    """[layouts, UEs, cards]"""
+
+
+def joined(parts: Iterable[Layouts]) -> Layouts:
+    return Layouts(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Environment:
+    """UEs stand still. Unlike a node it refuses nothing, so a sleep can leave UEs unserved."""
+
+    on: Bools
+    """[layouts, cards]. Each step makes a new array."""
+    unserved: Bools
+    """[layouts]: whether a UE has no card. One that no card could ever reach does not count."""
+
+    def __init__(self, scenario: Scenario, sees_positions: bool, printed_reward: bool = False) -> None:
+        self.topology = topology = Topology(scenario)
+        self.cards, self.ues = topology.cells, topology.ues
+        if self.cards > MAX_CARDS or not 1 <= self.ues <= MAX_UES:
+            limits = f"at most {MAX_CARDS} cells and 1 to {MAX_UES} UEs"
+            raise UserError(f"the paper's DQN is for {limits}, and {scenario.name} has {self.cards} and {self.ues}")
+        self.ue_shape = self.ues, self.cards + 2 * sees_positions
+        self._sees_positions, self._off_sign = sees_positions, -1 if printed_reward else 1
+        self._min_rss_dbm = scenario.radio.min_rss_dbm
+        self._crowds: dict[int, Topology] = {}
+
+    def draw(self, count: int, rng: np.random.Generator) -> Layouts:
+        """New layouts. They share one shadow map, which takes longer to make than all the rest."""
+        if count not in self._crowds:
+            crowded = self.topology.scenario.model_copy(deep=True)
+            crowded.ues.count = count * self.ues
+            self._crowds[count] = Topology(crowded)
+        position = Mobility(self._crowds[count], rng).position.reshape(self.ues, count).T.ravel()
+        return self._measure(Channel(self.topology, rng, position[:1]), position)
+
+    def of_seed(self, seed: int) -> Layouts:
+        """The one layout of `leanric run --seed`. Its random streams are none of those that `draw` is given."""
+        world = World(self.topology, seed)
+        return self._measure(world.channel, world.advance(0).position)
+
+    def reset(self, layouts: Layouts) -> Floats:
+        """Switch every card on. Returns the UEs' part of the state, which no action changes; the rest is `on`."""
+        count = len(layouts.rss_dbm)
+        cell = np.arange(count * self.cards, dtype=np.int32).reshape(count, self.cards).repeat(self.ues, axis=0)
+        rss_dbm = layouts.rss_dbm.reshape(cell.shape)
+        self._links = Links(cell, rss_dbm, rss_mw=rss_dbm[:0])
+        self._reachable = rss_dbm.max(axis=1) >= self._min_rss_dbm
+        self.users = Association(self.topology, copies=count)
+        self.on = np.ones((count, self.cards), dtype=bool)
+        self.users.update(self._links, self.on.ravel())
+        return ue_state(layouts.rss_dbm - self._min_rss_dbm, layouts.position_m if self._sees_positions else None)
+
+    def step(self, action: Ints) -> Floats:
+        """Eq. 9: action 2m switches card m on, and 2m + 1 switches it off. Returns each layout's reward."""
+        self.on = self.on.copy()
+        self.on[np.arange(len(action)), action // 2] = action % 2 == 0
+        on, serving = self.on.ravel(), self.users.serving
+        # As on a node: the sleeping card's UEs move at once, and in the next period anyone may.
+        self.users.update(self._links, on, np.flatnonzero(~on[serving] & (serving >= 0)))
+        self.users.update(self._links, on)
+        return self._reward(np.flatnonzero((serving < 0) & self._reachable))
+
+    def _reward(self, unserved_ues: Ints) -> Floats:
+        """Eq. 10. A UE that finds no room oversubscribes the strongest awake card that it hears."""
+        layout = unserved_ues // self.ues
+        self.unserved = np.bincount(layout, minlength=len(self.on)) > 0
+        heard_dbm = np.where(self.on[layout], self._links.rss_dbm[unserved_ues], -np.inf)
+        oversubscribed = np.zeros_like(self.on)
+        no_room = heard_dbm.max(axis=1) >= self._min_rss_dbm
+        oversubscribed[layout[no_room], heard_dbm.argmax(axis=1)[no_room]] = True
+
+        on_ratio = self.on.mean(axis=1)
+        cards_off = self._off_sign * (5 * (1 - on_ratio) - on_ratio)  # Eq. 11
+        signal = np.where(self.unserved, -20, 5)  # Eq. 12
+        capacity = self.cards - 2 * oversubscribed.sum(axis=1)  # Eq. 13
+        return np.asarray(cards_off + signal + capacity, dtype=np.float32)
+
+    def _measure(self, channel: Channel, position: Array) -> Layouts:
+        rss_dbm = channel.rss_dbm(position, np.tile(np.arange(self.cards, dtype=np.int32), (len(position), 1)))
+        return Layouts(position.reshape(-1, self.ues), rss_dbm.reshape(-1, self.ues, self.cards))
