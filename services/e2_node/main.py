@@ -28,7 +28,9 @@ def main() -> None:
     counts = Counts({**COUNTS, **measured.COUNTS} if settings.quotas else COUNTS)
     node: Node
     if settings.quotas:
-        node = measured.MeasuredNode(scenario, node_id, settings, settings.platform(), counts, lambda: shutdown.requested)
+        node = measured.MeasuredNode(
+            scenario, node_id, settings, settings.platform(), counts, lambda: shutdown.requested
+        )
         speed = min(speed, scenario.period_s / measured.LEAST_INTERVAL_S)
     else:
         node = Node(scenario, node_id, settings.gnb_id)

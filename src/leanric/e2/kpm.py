@@ -31,6 +31,9 @@ CPU_THROTTLED = "leanric.Cpu.Throttled"  # % of the period in which the cell mis
 CPU_SHARE = "leanric.Cpu.Share"  # cores; NaN with no quota. A sleeping cell's is held for it, and reserves nothing
 MAX_MCS = "leanric.Ul.MaxMcs"  # NaN with no cap
 
+# [cells], and only from a node with real workers
+CPU_DEADLINES_MISSED = "leanric.Cpu.DeadlinesMissed"  # % of the worker's frames, whatever the cause
+
 # [cells, samples]: one sample for each 100 ms of the period
 UL_ARRIVED_SERIES = "leanric.Ul.ArrivedSeries"  # bits
 UL_SNR_SERIES = "leanric.Ul.SnrMeanSeries"  # dB

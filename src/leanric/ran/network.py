@@ -39,6 +39,7 @@ class Network:
         self.users = Association(self.topology)
         self.queue_bits = np.zeros(cells)
         self.switches = 0
+        self.transmit = uplink.transmit  # a node with real workers puts its own here
         self._load: Floats = np.zeros(cells)
         # Arrivals cannot be negative, which bounds how far they spread.
         self._most_spread = -1 / min(world.series[0].min(), -1)
@@ -60,7 +61,7 @@ class Network:
         ue_snr_db = self.world.uplink_snr_db(links, self.users)
         slots = self._slots(moment, ue_snr_db)
         limits = (self.quota_cores, self.max_mcs, self.pool_cores, topology.buffer_target_bytes)
-        up, peak_need_cores = uplink.transmit(topology.decoder, slots, on, *limits, self.queue_bits)
+        up, peak_need_cores = self.transmit(topology.decoder, slots, on, *limits, self.queue_bits)
         if not on.all():
             # What a cell still held when it went to sleep is lost.
             up.dropped_bits[~on], self.queue_bits[~on], up.under_target[~on] = self.queue_bits[~on], 0, 1
