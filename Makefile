@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Options for the command behind a target, as in: make run ARGS="--port 8081"
 ARGS ?=
+TORCH_FROM ?= --extra-index-url https://download.pytorch.org/whl/cpu
 # A first run compiles the simulator's kernels, so that no later start has to.
 WARM := $(BIN)/leanric run city --duration 2m --json >/dev/null
 
@@ -24,18 +25,15 @@ lint: install ## check style, types and imports
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-deploy: install ## build the image and test it under Docker Compose
+test-deploy: install ## build the image, and test it under Compose and, if there is one, on a kind cluster
 	$(BIN)/pytest tests/deploy $(ARGS)
 
 bench: .venv/.serving ## time a city day and the control loop
 	$(BIN)/python -m benchmarks.city_day
 	$(BIN)/python -m benchmarks.loop_latency
 
-pins: ## pin the image's dependencies to the newest that pyproject.toml allows; needs Linux and Python 3.11
-	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/pip install --quiet --disable-pip-version-check --no-compile .
-	{ echo "# Written by: make pins"; build/pins/bin/pip freeze --exclude leanric; } >deploy/requirements.txt
-	rm -rf build/pins
+pins: | $(BIN)/pip ## pin the images' dependencies to the newest that pyproject.toml allows; needs Linux and Python 3.11
+	$(BIN)/python deploy/pins.py $(TORCH_FROM)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("leanric needs Python 3.11 or later; name one, as in: make run PYTHON=python3.11")'

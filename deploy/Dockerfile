@@ -1,4 +1,4 @@
-# One image for all four services. Build it from the repository's root: docker build -f deploy/Dockerfile .
+# One image for all four services. From the repository's root: docker build -f deploy/Dockerfile --target serve .
 
 FROM python:3.11-slim AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
@@ -8,14 +8,13 @@ WORKDIR /build
 COPY deploy/requirements.txt deploy/prune.sh ./
 RUN python -m venv --without-pip /opt/leanric \
  && pip --python /opt/leanric/bin/python install --no-deps --no-compile --only-binary :all: -r requirements.txt \
+ && pip --python /opt/leanric/bin/python check \
  && sh prune.sh /opt/leanric/lib/python3.11/site-packages
 
 COPY pyproject.toml README.md deploy/warm.py ./
 COPY src src
 COPY services services
-# The check fails the build if the pins no longer satisfy pyproject.toml; `make pins` renews them.
-RUN pip --python /opt/leanric/bin/python install --no-deps --no-compile . \
- && pip --python /opt/leanric/bin/python check
+RUN pip --python /opt/leanric/bin/python install --no-deps --no-compile .
 
 # Nothing can be cached on a read-only file system, so compile now: Numba's kernels, and just the modules in use.
 # The prefix takes in the standard library's too, which the base image has without bytecode.
@@ -24,10 +23,10 @@ RUN export PYTHONPYCACHEPREFIX=/opt/leanric/bytecode NUMBA_CACHE_DIR=/opt/leanri
  && /opt/leanric/bin/leanric run city --duration 10m --json >/dev/null
 
 
-FROM python:3.11-slim
+FROM python:3.11-slim AS serve
 # Docker gives a new volume the owner of the folder that it covers.
 RUN useradd --uid 10001 --user-group --no-log-init --home-dir /tmp --no-create-home leanric \
- && for folder in state keys/ric keys/node keys/xapp; do install -d -o leanric -g leanric -m 700 /var/lib/leanric/$folder; done
+ && for folder in state metrics keys/ric keys/node keys/xapp; do install -d -o leanric -g leanric -m 700 /var/lib/leanric/$folder; done
 COPY --from=build /opt/leanric /opt/leanric
 COPY deploy/entrypoint.sh deploy/ready.sh /opt/leanric/
 ENV PATH=/opt/leanric/bin:$PATH \
@@ -36,6 +35,27 @@ ENV PATH=/opt/leanric/bin:$PATH \
     LEANRIC_STATE_DIR=/var/lib/leanric/state \
     LEANRIC_KEYS_DIR=/var/lib/leanric/keys \
     LEANRIC_PORT=8080
+WORKDIR /data
 USER 10001:10001
 ENTRYPOINT ["sh", "/opt/leanric/entrypoint.sh"]
 CMD ["--help"]
+
+
+# Adds CPU-only PyTorch, and what draws reports and curves.
+FROM serve AS train
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+USER 0
+COPY deploy/requirements-train.txt /opt/leanric/
+RUN export PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore PIP_PYTHON=/opt/leanric/bin/python \
+ && pip install --no-deps --no-compile --only-binary :all: --index-url $TORCH_INDEX $(grep ^torch== /opt/leanric/requirements-train.txt) \
+ && pip install --no-deps --no-compile --only-binary :all: -r /opt/leanric/requirements-train.txt \
+ && pip check \
+ && python -c "import matplotlib.figure, onnx, torch; torch.optim.Adam([torch.zeros(1)])" \
+ && find /tmp -mindepth 1 -delete
+# PyTorch looks up a name for the user, whom `docker run --user` may leave without one.
+ENV USER=leanric HOME=/tmp
+USER 10001:10001
+
+
+# With no --target, the last stage is the one that is built.
+FROM serve

@@ -1,0 +1,37 @@
+"""Writes the images' pinned dependencies. Run it through `make pins`, on Linux and Python 3.11."""
+
+import json
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+HERE = Path(__file__).parent
+LEFT_OUT = ("gymnasium", "matplotlib")
+"""No service loads these, and the default image has no room for them."""
+TORCH = "torch==2.13.0+cpu"
+"""PyPI's build would bring CUDA along, so pip's arguments must say where the CPU one is."""
+
+
+def needs(train: bool) -> list[str]:
+    project = tomllib.loads((HERE.parent / "pyproject.toml").read_text())["project"]
+    if train:
+        return [*project["dependencies"], *project["optional-dependencies"]["train"]]
+    return [need for need in project["dependencies"] if re.split(r"[^\w.-]", need)[0] not in LEFT_OUT]
+
+
+def resolve(*arguments: str) -> set[str]:
+    command = [sys.executable, "-m", "pip", "install", "--quiet", "--dry-run", "--ignore-installed", "--report", "-"]
+    report = json.loads(subprocess.check_output([*command, "--only-binary", ":all:", *arguments]))
+    return {"{name}=={version}".format_map(package["metadata"]) for package in report["install"]}
+
+
+def write(name: str, pins: set[str]) -> None:
+    (HERE / name).write_text("\n".join(["# Written by: make pins", *sorted(pins, key=str.lower), ""]))
+
+
+if __name__ == "__main__":
+    serving = resolve(*needs(train=False))
+    write("requirements.txt", serving)
+    write("requirements-train.txt", resolve(*serving, TORCH, *sys.argv[1:], *needs(train=True)) - serving)
