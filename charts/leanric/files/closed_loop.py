@@ -1,0 +1,42 @@
+"""`helm test`: every node runs, every started xApp answers every node's reports, and a control has been applied."""
+
+import json
+import os
+import sys
+import time
+from urllib.request import ProxyHandler, Request, build_opener
+
+url, node_count, *names = sys.argv[1:]
+first_reports = {}
+
+
+def get(path):
+    request = Request(f"{url}/ric/v1/{path}", headers={"Authorization": f"Bearer {os.environ['TOKEN'].strip()}"})
+    return json.load(build_opener(ProxyHandler({})).open(request, timeout=10))
+
+
+def fault():
+    nodes = {node["id"] for node in get("nodes") if node["state"] != "offline"}
+    if missing := {f"node-{index}" for index in range(int(node_count))} - nodes:
+        return f"{', '.join(sorted(missing))} not connected"
+    xapps = [xapp for xapp in (get(f"xapps/{name}") for name in names) if xapp["started"]]
+    for xapp in xapps:
+        if nodes - set(xapp["nodes"]) or xapp["reports"] == first_reports.setdefault(xapp["name"], xapp["reports"]):
+            return f"{xapp['name']} does not answer every node; its last error: {xapp['last_error']}"
+    acting = [xapp for xapp in xapps if xapp["policy"] not in ("none", "legacy")]
+    if acting and not any(xapp["controls_applied"] for xapp in acting):
+        return "no control has been applied"
+    for xapp in xapps:
+        print(f"{xapp['name']} runs {xapp['policy']}, with {xapp['controls_applied']} controls applied")
+    return None
+
+
+deadline = time.monotonic() + 120
+while True:
+    try:
+        found = fault()
+    except OSError as error:
+        found = f"the RIC: {error}"
+    if not found or time.monotonic() > deadline:
+        sys.exit(found)
+    time.sleep(1)
