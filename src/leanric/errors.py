@@ -18,7 +18,7 @@ def describe_invalid(error: ValidationError, prefix: str = "") -> str:
     for problem in error.errors():
         key = prefix + ".".join(map(str, problem["loc"]))
         message = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "extra_forbidden":
+        if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             problems.append(f"unknown key {key}")
         elif problem["type"] == "missing" or isinstance(problem["input"], dict):
             problems.append(f"{key}: {message}" if key else message)

@@ -23,7 +23,7 @@ _LONGEST_NAME = 44
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900")
 _DASHES = ("-", "--", "-.", ":")
 _WARNING = "#B3261E"
-_STYLE: Any = {
+STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.spines.top": False,
@@ -51,7 +51,7 @@ _NO_DATES = {"svg": {"Date": None, "Creator": None, "Format": None, "Type": None
 def draw_figures(whole: Part, comparison: Comparison, series: list[Series]) -> dict[str, bytes]:
     """Each figure as NAME.svg, NAME.pdf and NAME.png. The same comparison gives the same bytes."""
     files = {}
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         for name, figure in _figures(whole, comparison, series):
             figure.draw_without_rendering()
             figure.set_layout_engine("none")  # one layout serves all three formats
