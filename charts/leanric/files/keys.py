@@ -5,10 +5,10 @@ from pathlib import Path
 
 import zmq
 
-role, secrets = sys.argv[1], Path("/secrets")
-folder = Path("/var/lib/leanric/keys", role)
+role, secrets, keys = sys.argv[1:]
+folder = Path(keys, role)
 folder.mkdir(exist_ok=True)
-for path in secrets.glob("*.key"):
+for path in Path(secrets).glob("*.key"):
     secret = path.read_bytes().strip()
     if path.stem == role:
         (folder / "secret.key").write_bytes(secret)

@@ -76,7 +76,7 @@ spec:
       {{- end }}
       initContainers:
         - {{- include "leanric.container" (list $root "keys" "" .resources) | nindent 10 }}
-          command: [python, -c, {{ $root.Files.Get "files/keys.py" | toJson }}, {{ .role }}]
+          command: [python, -c, {{ $root.Files.Get "files/keys.py" | toJson }}, {{ .role }}, /secrets, /var/lib/leanric/keys]
           volumeMounts:
             - {name: secrets, mountPath: /secrets, readOnly: true}
             - {name: keys, mountPath: /var/lib/leanric/keys}

@@ -88,6 +88,10 @@ class MeasuredNode(Node):
                 failures.append(Failure(row, error.cause, printable(str(error))))
         return [sorted(failures) for failures in outcomes]
 
+    def release(self, controller: str | None) -> None:
+        super().release(controller)
+        self._enforce(range(len(self.info.cells)))
+
     def _enforce(self, cells: Iterable[int]) -> dict[int, QuotaError]:
         return self._noted(self.workers.enforce({cell: float(self.network.quota_cores[cell]) for cell in cells}))
 
