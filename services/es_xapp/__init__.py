@@ -8,10 +8,17 @@ XAPP = XApp(
         "none": "leanric.xapp.policy:Passive",
         "idle": "es_xapp.policies.idle:Idle",
         "heuristic": "es_xapp.policies.heuristic:Heuristic",
+        "dqn-1": "es_xapp.policies.dqn:Dqn1",
+        "dqn-2": "es_xapp.policies.dqn:Dqn2",
+        "greedy": "es_xapp.policies.greedy:Greedy",
     },
-    default="heuristic",
+    default="greedy",
     priority=20,
     references={"optimal": "es_xapp.yardstick.optimal:Optimal"},
+    trainers={
+        "dqn-1": "es_xapp.paper.trainer:Dqn1Trainer",
+        "dqn-2": "es_xapp.paper.trainer:Dqn2Trainer",
+    },
     planners={
         "cell-dqn": "es_xapp.planning.search:plan",
         "optimal": "es_xapp.planning.exact:plan",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import highspy
@@ -17,14 +17,22 @@ from leanric.study.snapshot import Plan, Snapshot
 TIME_LIMIT_S = 20.0
 
 
+class Limit(NamedTuple):
+    """In each awake cell, the links' needs add up to at most `level`."""
+
+    need: Floats
+    level: float = 1.0
+    excess_cost: float | None = None
+    """If given, the limit may be passed at this cost a unit."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """Each link is a UE and a cell that could serve it. A UE may be split between cells."""
 
     ue: Ints
     cell: Ints
-    needs: Sequence[Floats]
-    """For each resource, [links]: the share of the cell's that the link takes."""
+    limits: Sequence[Limit]
     link_cost: Floats
     cell_cost: Floats
     served: float | None = None
@@ -49,7 +57,7 @@ def plan(snapshot: Snapshot, time_limit_s: float = TIME_LIMIT_S, *, warm: bool =
     bound = math.ceil(served / capacity)
     if np.count_nonzero(on) > bound:
         ue, cell = np.nonzero(matching.reach)
-        problem = Problem(ue, cell, [np.full(len(ue), 1 / capacity)], np.zeros(len(ue)), np.ones(len(on)), served)
+        problem = Problem(ue, cell, [Limit(np.ones(len(ue)), capacity)], np.zeros(len(ue)), np.ones(len(on)), served)
         solution = solve(problem, time_limit_s, on)
         on, bound = min(on, solution.on, key=np.count_nonzero), max(bound, math.ceil(solution.bound - 1e-6))
     count = np.count_nonzero(on)
@@ -74,29 +82,31 @@ def solve(problem: Problem, time_limit_s: float, start: Bools) -> Solution:
 
     all_on, served = np.ones(cells, dtype=bool), problem.served
     if served is None:
-        highs.changeColsCost(links, shares, np.full(links, -1.0))
-        run(all_on)
-        served = sum(highs.getSolution().col_value[cells:])
+        most, _ = _programme(replace(problem, limits=[limit for limit in problem.limits if limit.excess_cost is None]))
+        most.changeColsCost(links, shares, np.full(links, -1.0))
+        most.changeColsBounds(cells, switches, np.ones(cells), np.ones(cells))
+        most.run()
+        served = -most.getObjectiveValue()
     highs.changeColsCost(cells + links, np.r_[switches, shares], np.r_[problem.cell_cost, problem.link_cost])
     highs.changeRowBounds(served_row, served - 1e-6, math.inf)
     first = run(start)
     if first is None:
         first = run(all_on)
     assert first is not None
+    cost = highs.getObjectiveValue()
 
     highs.changeColsBounds(cells, switches, np.zeros(cells), np.ones(cells))
     highs.changeColsIntegrality(cells, switches, np.full(cells, highspy.HighsVarType.kInteger.value, dtype=np.uint8))
     highs.setOptionValue("time_limit", float(time_limit_s))
-    highs.setSolution(cells + links, np.r_[switches, shares], first)
+    highs.setSolution(len(first), np.arange(len(first), dtype=np.int32), first)
     highs.run()
     found, proven = values(), highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
-    best = first if found is None else found
-    cost = float(best @ np.r_[problem.cell_cost, problem.link_cost])
-    return Solution(best[:cells] > 0.5, best[cells:], cost, max(highs.getInfo().mip_dual_bound, 0), proven)
+    best, cost = (first, cost) if found is None else (found, highs.getObjectiveValue())
+    return Solution(best[:cells] > 0.5, best[shares], cost, max(highs.getInfo().mip_dual_bound, 0), proven)
 
 
 def _programme(problem: Problem) -> tuple[highspy.Highs, int]:
-    """The constraints, and the row that counts the UEs served. The columns are the cells' switches, then the links."""
+    """The constraints, and the row that counts the UEs served. The columns are the cells' switches, the links, and excesses."""
     cells, links = len(problem.cell_cost), len(problem.ue)
     switch, link = np.arange(cells), np.arange(links)
     highs = highspy.Highs()  # type: ignore[no-untyped-call]
@@ -114,8 +124,12 @@ def _programme(problem: Problem) -> tuple[highspy.Highs, int]:
 
     at_most(1, (problem.ue, cells + link, 1))
     at_most(0, (link, cells + link, 1), (link, problem.cell, -1))
-    for need in problem.needs:
-        if np.bincount(problem.cell, np.maximum(need, 0)).max(initial=0) > 1:
-            at_most(0, (problem.cell, cells + link, need), (switch, switch, -1))
+    for need, level, excess_cost in problem.limits:
+        if np.bincount(problem.cell, np.maximum(need, 0)).max(initial=0) <= level:
+            continue
+        excess = highs.getNumCol() + switch
+        highs.addVars(cells, np.zeros(cells), np.full(cells, 0 if excess_cost is None else math.inf))
+        highs.changeColsCost(cells, excess.astype(np.int32), np.full(cells, excess_cost or 0.0))
+        at_most(0, (problem.cell, cells + link, need), (switch, switch, -level), (switch, excess, -1))
     highs.addRow(0, math.inf, links, (cells + link).astype(np.int32), np.ones(links))
     return highs, highs.getNumRow() - 1
