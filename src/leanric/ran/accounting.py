@@ -14,7 +14,7 @@ def account(totals: Totals, network: Network) -> None:
     moment, down, up = period.moment, period.downlink, period.uplink
     seconds, cells = topology.scenario.period_s, topology.cells
     slot_seconds = period.slots.series.shape[2] * SLOT_S
-    delivered, dropped, airtime, undecoded, _, buffer_bytes, _, used_cores, _, _ = np.sum(up, axis=1).tolist()
+    delivered, dropped, airtime, undecoded, _, buffer_bytes, _, used_cores, _, _ = np.array(up).sum(axis=1).tolist()
     outage = serving < 0
     reserved_cores = network.reserved_cores
 
