@@ -5,11 +5,12 @@ ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=igno
 WORKDIR /build
 
 # Dependencies come first, so that a change to the source reuses their layer.
-COPY deploy/requirements.txt deploy/prune.sh ./
+COPY deploy/requirements.txt deploy/prune.sh deploy/strip.py ./
 RUN python -m venv --without-pip /opt/leanric \
  && pip --python /opt/leanric/bin/python install --no-deps --no-compile --only-binary :all: -r requirements.txt \
  && pip --python /opt/leanric/bin/python check \
- && sh prune.sh /opt/leanric/lib/python3.11/site-packages
+ && sh prune.sh /opt/leanric/lib/python3.11/site-packages \
+ && python strip.py /opt/leanric/lib
 
 COPY pyproject.toml README.md deploy/warm.py ./
 COPY src src
