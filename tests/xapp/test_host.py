@@ -33,7 +33,7 @@ XAPP = XApp("app", POLICIES, "moody", references={"oracle": POLICIES["moody"]})
 def test_a_policy_that_raises_or_returns_nonsense_is_counted_and_asked_again():
     bus = Bus()
     counts = bus.host(XAPP, "moody")
-    assert bus.registry.xapps["app"].last_error == "the policy failed on report 1: ValueError: not today"
+    assert bus.registry.xapps["app"].last_error.startswith("the policy failed on report 1: ValueError: not today (")
     bus.step()
     bus.step()
     assert not bus.node.network.on[0]

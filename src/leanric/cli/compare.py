@@ -49,11 +49,11 @@ def compare(
 ) -> None:
     """Run each energy policy with each vRAN policy on the same seeds, and print a table with confidence intervals."""
     from leanric.cli.display import progress_bar
+    from leanric.results_folder import claim_folder, write_files
     from leanric.study.compare.parts import merge_files, run_part, trials_of
     from leanric.study.compare.result import conclude
     from leanric.study.compare.study import plan_study
     from leanric.study.compare.workers import usable_cores
-    from leanric.study.results_folder import claim_folder, write_files
 
     if out:
         if part:

@@ -7,6 +7,7 @@ import typer
 from leanric.cli.compare import compare
 from leanric.cli.link import link
 from leanric.cli.plan import plan
+from leanric.cli.replay import replay
 from leanric.cli.run import run
 from leanric.cli.serve import serve
 from leanric.cli.train import train
@@ -25,6 +26,7 @@ app.command()(run)
 app.command()(compare)
 app.command()(train)
 app.command()(plan)
+app.command()(replay)
 app.command()(serve)
 app.command()(link)
 

@@ -23,6 +23,10 @@ VranPolicy = Annotated[
     str | None, typer.Option("--vran", metavar="POLICY", help="The vRAN policy: a name, or file.py:Class.")
 ]
 Duration = Annotated[str | None, typer.Option("--duration", metavar="TIME", help="Simulated time: 90m, 24h, 7d.")]
+Record = Annotated[Path | None, typer.Option("--record", metavar="FOLDER", help="Record reports and controls here.")]
+RecordAll = Annotated[
+    bool, typer.Option("--record-all", help="Also record measurements that the policy has no use for.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 
 
@@ -40,3 +44,16 @@ def scenario_from(
 
     overrides = {"sites.file": sites, "traffic.file": traffic, "es.policy": es, "vran.policy": vran}
     return load_scenario(source, settings or (), seed=seed, duration_s=duration, **overrides)
+
+
+def recording_variables(folder: Path | None, everything: bool) -> dict[str, str]:
+    """Claims the folder, and gives what tells the xApps' processes to record in it."""
+    from leanric.errors import UserError
+    from leanric.results_folder import claim_folder
+
+    if folder is None:
+        if everything:
+            raise UserError("--record-all needs --record FOLDER")
+        return {}
+    claim_folder(folder, "record into another folder")
+    return {"LEANRIC_RECORD": str(folder.absolute()), "LEANRIC_RECORD_ALL": str(everything)}

@@ -2,12 +2,17 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
-from typing import Annotated
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from leanric.cli import options
+
+if TYPE_CHECKING:
+    from leanric.scenario.schema import Scenario
 
 
 def run(
@@ -20,6 +25,8 @@ def run(
     vran: options.VranPolicy = None,
     duration: options.Duration = None,
     over_bus: Annotated[bool, typer.Option("--over-bus", help="Go through the four real processes.")] = False,
+    record: options.Record = None,
+    record_all: options.RecordAll = False,
     as_json: options.Json = False,
 ) -> None:
     """Run a scenario beside its baseline, and print what the xApps saved."""
@@ -27,21 +34,16 @@ def run(
     from leanric.xapp.catalogue import find_xapp
 
     scenario = options.scenario_from(source, seed, sites, traffic, settings, es, vran, duration)
+    variables = options.recording_variables(record, record_all)
     problems: list[str] = []
     # What a user's policy prints must not land in the JSON.
     with redirect_stdout(sys.stderr), progress_bar("Simulating", scenario.steps) as on_step:
         if over_bus:
             from leanric.study.over_bus import run_over_bus
 
-            summary = run_over_bus(scenario, on_step, problems)
+            summary = run_over_bus(scenario, on_step, problems, variables)
         else:
-            from leanric.study.batch import Run
-
-            batch = Run(scenario)
-            for note in batch.node.notes:
-                print(note)
-            summary = batch.finish(on_step)
-            problems = batch.problems()
+            summary = _run_here(scenario, on_step, problems, record, record_all)
     for problem in problems:
         typer.echo(problem, err=True)
     if as_json:
@@ -49,3 +51,24 @@ def run(
     else:
         policies = " and ".join(choice.policy or find_xapp(name).default for name, choice in scenario.xapps.items())
         print_summary(f"{scenario.name}, seed {scenario.seed}, with {policies}", summary)
+
+
+def _run_here(
+    scenario: "Scenario", on_step: Callable[[int], None], problems: list[str], record: Path | None, record_all: bool
+) -> dict[str, Any]:
+    from leanric.study.batch import Run
+
+    with ExitStack() as contexts:
+        recorder = None
+        if record:
+            from leanric.recording.recorder import Recorder
+
+            recorder = contexts.enter_context(Recorder(record, everything=record_all))
+        batch = Run(scenario, recorder=recorder)
+        for note in batch.node.notes:
+            print(note)
+        summary = batch.finish(on_step)
+    if recorder and recorder.writer.failure:
+        raise recorder.writer.failure
+    problems += batch.problems()
+    return summary

@@ -31,6 +31,8 @@ def up(
     settings: options.Settings = None,
     es: options.EsPolicy = None,
     vran: options.VranPolicy = None,
+    record: options.Record = None,
+    record_all: options.RecordAll = False,
 ) -> None:
     """Run the RIC, a simulated node and the xApps here, until Ctrl-C."""
     from leanric.service.settings import MIN_SPEED, RicSettings
@@ -41,8 +43,9 @@ def up(
         raise UserError(f"--speed must be a number of at least {MIN_SPEED}, not {speed}")
     scenario = options.scenario_from(source, seed, sites, traffic, settings, es, vran)
     ric = RicSettings.read(host="127.0.0.1", port=port, state_dir=state_dir)
+    variables = {"LEANRIC_SPEED": str(speed), **options.recording_variables(record, record_all)}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), Stack(scenario, state_dir, port, {"LEANRIC_SPEED": str(speed)}) as stack:
+    with suppress(KeyboardInterrupt), Stack(scenario, state_dir, port, variables) as stack:
         stack.start()
         node = stack.wait_for(lambda: stack.get("nodes"))[0]
         stack.wait_for(lambda: {app["name"] for app in _online(stack)} >= set(scenario.xapps))

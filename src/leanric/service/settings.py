@@ -88,6 +88,10 @@ class RicSettings(ServiceSettings):
     """By default the RIC makes one, and keeps it in the state folder."""
     open_reads: bool = False
     """Answer reads without the token, if their Host header names loopback."""
+    shadow: bool = False
+    """Every xApp is in shadow mode, until the operator makes it live."""
+    a1_notify_hosts: str = ""
+    """Where A1 notifications may go: each a host or host:port, separated by commas."""
 
 
 class PeerSettings(ServiceSettings):
@@ -132,3 +136,6 @@ class XAppSettings(PeerSettings):
     """Replaces the scenario's choice, and its settings too."""
     settings: Annotated[Json[dict[str, Any]] | None, NoDecode] = None
     """The policy's, as a JSON object."""
+    record: Path | None = None
+    """A folder in which to record reports and controls."""
+    record_all: bool = False

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from leanric.control.arbitration import Arbiter, rank
 from leanric.e2.rc import Cause, ControlRequest, Controls
@@ -16,6 +16,9 @@ from leanric.summary import summarise
 from leanric.xapp.catalogue import XApp, find_xapp
 from leanric.xapp.policy import Policy
 from leanric.xapp.policy_file import describe_error
+
+if TYPE_CHECKING:
+    from leanric.recording.recorder import Recorder
 
 _HOPELESS_STEPS = 100
 """A policy that has raised on each of this many reports from the start ends the run."""
@@ -31,10 +34,11 @@ class Seat:
     errors: int = 0
     first_error: str = ""
     failures: Counter[Cause] = field(default_factory=Counter)
+    remarks: Callable[[], list[str]] = list
 
 
 class Run:
-    def __init__(self, scenario: Scenario, *, baseline: bool = True) -> None:
+    def __init__(self, scenario: Scenario, *, baseline: bool = True, recorder: "Recorder | None" = None) -> None:
         self.scenario = scenario
         self.node = Node(scenario, baseline=baseline)
         self.seats = []
@@ -42,9 +46,12 @@ class Run:
             xapp = find_xapp(name)
             policy_name = choice.policy or xapp.default
             policy = xapp.including(policy_name).create(policy_name, self.node.info, choice.settings)
+            seat = Seat(
+                xapp, policy_name, recorder.wrap(policy, name, policy_name, choice.settings) if recorder else policy
+            )
             if isinstance(policy, Reference):
-                policy.simulator = self.node
-            self.seats.append(Seat(xapp, policy_name, policy))
+                policy.simulator, seat.remarks = self.node, policy.remarks
+            self.seats.append(seat)
         self.seats.sort(key=lambda seat: rank(seat.xapp.priority, seat.xapp.name))
         self._arbiter = Arbiter()
 
@@ -82,8 +89,7 @@ class Run:
             if seat.errors:
                 lines.append(f"{seat.policy_name} raised on {seat.errors} reports, first with {seat.first_error}")
             lines += [f"{count} controls of {seat.policy_name} failed: {c.label}" for c, count in seat.failures.items()]
-            if isinstance(seat.policy, Reference):
-                lines += seat.policy.remarks()
+            lines += seat.remarks()
         return lines
 
     def _ask(self, seat: Seat) -> Controls:

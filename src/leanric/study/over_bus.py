@@ -1,7 +1,7 @@
 """One run through the real services, in lockstep. It gives exactly the numbers of a run in one process."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,18 @@ _NEVER_S = "1e9"
 
 
 def run_over_bus(
-    scenario: Scenario, on_step: Callable[[int], None] | None = None, problems: list[str] | None = None
+    scenario: Scenario,
+    on_step: Callable[[int], None] | None = None,
+    problems: list[str] | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """A scenario's summary. `on_step` gets the number of steps made, a few times a second.
 
     Sentences on what was read, on policies that raised, and on controls that were refused, are added to `problems`.
+    `variables` go to every service.
     """
     # A session that timed out would restart its policy and change the numbers, so none may.
-    variables = {"LEANRIC_LOCKSTEP": ",".join(scenario.xapps), "LEANRIC_SILENCE_S": _NEVER_S}
+    variables = {**(variables or {}), "LEANRIC_LOCKSTEP": ",".join(scenario.xapps), "LEANRIC_SILENCE_S": _NEVER_S}
     with (
         tempfile.TemporaryDirectory(prefix="leanric-") as folder,
         Stack(scenario, Path(folder), None, variables) as stack,
@@ -46,7 +50,17 @@ def run_over_bus(
             check_errors(xapp["policy"], xapp["errors"], scenario.steps, xapp["last_error"])
         if problems is not None:
             problems += [*stack.get("nodes")[0]["notes"], *_problems(stack)]
-        return summary
+    if record := variables.get("LEANRIC_RECORD"):
+        _check_recording(Path(record), len(scenario.xapps) * scenario.steps)
+    return summary
+
+
+def _check_recording(folder: Path, reports: int) -> None:
+    """An xApp that cannot record only logs it and goes on, and its log is gone by now."""
+    from leanric.recording.chunks import count_reports
+
+    if (written := sum(map(count_reports, folder.iterdir()))) < reports:
+        raise UserError(f"the recording in {folder} has only {written} of {reports} reports; is the disk full?")
 
 
 def _problems(stack: Stack) -> Iterator[str]:

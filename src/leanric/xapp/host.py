@@ -167,7 +167,7 @@ class PolicyHost:
         if tenancy is None:
             return
         try:
-            controls = tenancy.policy.decide(codec.decode_report(indication))
+            controls = tenancy.policy.answer(codec.decode_report(indication))
             frame = codec.encode_controls(lease, step, step, controls)
         except Exception as error:
             self._report_error(f"the policy failed on report {step}", error)

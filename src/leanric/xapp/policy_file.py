@@ -1,6 +1,7 @@
 """Loads a policy from a user's file, and says where in their code an error arose."""
 
 import inspect
+import os
 import sys
 import sysconfig
 import traceback
@@ -12,7 +13,8 @@ from types import ModuleType
 from leanric.errors import UserError
 from leanric.xapp.policy import Policy
 
-_NOT_THE_USERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), str(Path(__file__).parents[1]), "<")
+_LEANRIC = f"{Path(__file__).parents[1]}{os.sep}"
+_NOT_THE_USERS = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), _LEANRIC, "<")
 
 
 def split_policy_file(name: str) -> tuple[Path, str] | None:
@@ -46,8 +48,10 @@ def describe_error(error: BaseException) -> str:
     """One line: the error, and the innermost line of the user's code that led to it."""
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg} ({Path(error.filename or '').name}, line {error.lineno})"
-    frames = traceback.extract_tb(error.__traceback__)
-    frames = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)] or frames
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if not frame.filename.startswith(_NOT_THE_USERS)]
+    # An installed package of the user's lies among the libraries.
+    frames = frames or [frame for frame in stack if not frame.filename.startswith(_LEANRIC)]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())}{place}"
 

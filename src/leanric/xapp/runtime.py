@@ -1,7 +1,8 @@
 """Runs an xApp as a service."""
 
 import logging
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from time import monotonic
 from typing import Any
 
@@ -27,7 +28,10 @@ def serve(xapp: XApp) -> None:
     xapp = xapp.including(policy)
     setup = setup_request(xapp, policy, values)
     keys = settings.curve_keys(settings.ric_address)
-    with closing(Link(settings.ric_address, "xapp", keys, setup, settings.silence_s, counts)) as link:
+    with (
+        _recorded(xapp, settings) as xapp,
+        closing(Link(settings.ric_address, "xapp", keys, setup, settings.silence_s, counts)) as link,
+    ):
         serve_health(settings.host, settings.port, lambda: link.is_set_up, counts.registry)
         host = PolicyHost(xapp, link.send, counts)
         save_due = monotonic() + SAVE_EVERY_S
@@ -39,6 +43,17 @@ def serve(xapp: XApp) -> None:
                 save_due = monotonic() + SAVE_EVERY_S
         host.save()
     logging.getLogger(__name__).info("stopped")
+
+
+@contextmanager
+def _recorded(xapp: XApp, settings: XAppSettings) -> Iterator[XApp]:
+    if settings.record is None:
+        yield xapp
+        return
+    from leanric.recording.recorder import Recorder
+
+    with Recorder(settings.record, everything=settings.record_all) as recorder:
+        yield recorder.watch(xapp)
 
 
 def _choose_policy(xapp: XApp, settings: XAppSettings) -> tuple[str, dict[str, Any]]:

@@ -10,6 +10,7 @@ from leanric.e2.node_info import NodeInfo
 from leanric.errors import UserError
 from leanric.xapp.catalogue import XApp
 from leanric.xapp.policy import Policy
+from leanric.xapp.policy_file import describe_error
 
 _MODELS_KEPT = 4
 
@@ -32,7 +33,7 @@ class Starter:
 
     def explain(self, error: Exception) -> str:
         """Why a policy failed, with each uploaded model under the name that the operator knows."""
-        text = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        text = str(error) if isinstance(error, UserError) else describe_error(error)
         for path, name in self._models.items():
             text = text.replace(str(path), name)
         return text

@@ -1,0 +1,1 @@
+"""Recordings of what policies were told and what they answered, and their replay."""
