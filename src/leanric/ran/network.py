@@ -1,5 +1,6 @@
 """One network in the world: its cells' state, and what they do with a period's demand."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ class Network:
         self.users = Association(self.topology)
         self.queue_bits = np.zeros(cells)
         self.switches = 0
-        self.transmit = uplink.transmit  # a node with real workers puts its own here
+        # A node with real workers puts its own here.
+        self.transmit: Callable[..., tuple[uplink.Uplink, float]] = uplink.transmit
         self._load: Floats = np.zeros(cells)
         # Arrivals cannot be negative, which bounds how far they spread.
         self._most_spread = -1 / min(world.series[0].min(), -1)
