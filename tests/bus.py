@@ -14,10 +14,12 @@ from tests.networks import running_node
 class Bus:
     """A peer with no handler is played by the test, through `send` and `take`."""
 
-    def __init__(self, node=None, lockstep=()):
+    def __init__(self, node=None, lockstep=(), **remembered):
         self.counts = Counts(registry.COUNTS)
         self.logged = []
-        self.registry = registry.Registry(self._Transport(self), self.counts, lambda *entry: self.logged.append(entry))
+        self.registry = registry.Registry(self._Transport(self), self.counts)
+        self.registry.record = self.logged.append
+        vars(self.registry).update(remembered)
         self.ric = Ric(self.registry, {}, silence_s=4)
         self.inbox, self.handlers, self.cut = defaultdict(deque), {}, set()
         self._to_ric = deque()

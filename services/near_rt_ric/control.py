@@ -2,10 +2,10 @@
 
 from leanric.control.arbitration import admitted_rows, rank
 from leanric.e2 import codec
-from leanric.e2.messages import BadMessage, Message
-from leanric.e2.rc import Cause, ControlRequest, Failure
-from near_rt_ric import indication
-from near_rt_ric.registry import Node, Registry, Request, XApp
+from leanric.e2.messages import RIC_LEASE, BadMessage, Message
+from leanric.e2.rc import Cause, ControlRequest, Controls, Failure
+from near_rt_ric import enforcement, indication
+from near_rt_ric.registry import Logged, Node, Registry, Request, XApp
 
 MAX_AWAITED = 64
 """Requests of one lease that may await their outcome."""
@@ -42,6 +42,9 @@ def outcome(registry: Registry, node: Node, message: Message, frame: bytes) -> N
     answer = message.control_outcome
     asked = node.pending.pop((answer.lease, answer.id), None)
     if asked is None:
+        if answer.lease == RIC_LEASE:
+            enforcement.outcome(registry, node, answer)
+            return
         raise BadMessage(f"no request {answer.id} of lease {answer.lease} is pending", Cause.REQUEST_ID_UNKNOWN)
     rows = len(asked.controls.actions)
     failures = codec.decode_failures(answer, rows - len(asked.overruled))
@@ -69,9 +72,13 @@ def _hold(registry: Registry, node: Node, asked: Request) -> None:
 
 def _forward(registry: Registry, node: Node, asked: Request) -> None:
     lease, request_id, step, time_s, controls, frame, overruled = asked
-    if controls.actions:
+    if lease.shadow:  # the node still gets an answer, which it times, and in lockstep awaits
+        overruled += [Failure(row, Cause.SHADOW_MODE, "") for row in range(len(controls))]
+        frame = codec.encode_controls(lease.id, request_id, step, Controls())
+    elif controls.actions:
         xapp = lease.xapp
-        admitted, lost = node.arbiter.review(ControlRequest(xapp.name, step, controls), xapp.priority, time_s)
+        barred = enforcement.review(registry, node.warden, asked) if node.warden else None
+        admitted, lost = node.arbiter.review(ControlRequest(xapp.name, step, controls), xapp.priority, time_s, barred)
         if lost:
             overruled += lost
             frame = codec.encode_controls(lease.id, request_id, step, admitted.controls)
@@ -84,8 +91,12 @@ def _conclude(registry: Registry, asked: Request, failures: list[Failure], frame
     registry.send(xapp, frame)
     asked.lease.awaited -= 1
     if rows := len(asked.controls.actions):
-        _count(registry, xapp, max(0, rows - len(failures)), len(failures))
-        registry.record(asked, failures)
+        if failures and failures[0].cause is Cause.SHADOW_MODE:
+            xapp.controls_shadowed += rows
+            registry.counts["controls_shadowed"] += rows
+        else:
+            _count(registry, xapp, max(0, rows - len(failures)), len(failures))
+        registry.record(Logged(asked.lease.node.name, xapp.name, asked.step, asked.time_s, asked.controls, failures))
 
 
 def _count(registry: Registry, xapp: XApp, applied: int, failed: int) -> None:

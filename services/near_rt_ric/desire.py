@@ -1,8 +1,10 @@
 """What the operator wants of an xApp."""
 
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
+
+Mode = Literal["live", "shadow"]
 
 
 class Choice(BaseModel):
@@ -12,6 +14,8 @@ class Choice(BaseModel):
 
     policy: str
     settings: dict[str, Any] = {}
+    model: str | None = None
+    """The name of an uploaded one."""
 
 
 class Desire(BaseModel):
@@ -21,6 +25,13 @@ class Desire(BaseModel):
     choice: Choice | None = None
     instead_of: Choice | None = None
     """The xApp's own choice when the operator made theirs."""
+    model_file: bytes = Field(b"", exclude=True, repr=False)
+    """That of `choice.model`."""
+    mode: Mode | None = None
+    """None follows the RIC's default. Live is noted only against a default of shadow, so that `--shadow` is never
+    undone by a word from a run without it."""
+    epoch: int = 0
+    """What was learned in an earlier one is forgotten."""
 
     def choice_for(self, own: Choice | None) -> Choice | None:
         """The later word counts: starting an xApp with another policy than before overrides the operator's choice."""

@@ -1,7 +1,10 @@
 """Reports from nodes. Their columns are never read here: a frame goes on as it came."""
 
-from leanric.e2.messages import Message, NodeStatus
+from leanric.e2.messages import Message
+from near_rt_ric import enforcement
 from near_rt_ric.registry import Lease, Node, Registry
+
+_STATUSES_KEPT = 16
 
 
 def report(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
@@ -27,8 +30,16 @@ def answered(registry: Registry, lease: Lease) -> None:
 
 
 def status(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
-    latest, earlier = node.status or (NodeStatus(), NodeStatus())
-    node.status = message.node_status, earlier if latest.step == message.node_status.step else latest
+    latest = node.status = message.node_status
+    frames = registry.news.setdefault(node.name, {}).setdefault("statuses", [])
+    frames[:] = *frames[1 - _STATUSES_KEPT :], frame
+    if latest.step != node.step:
+        node.step, node.time_s = latest.step, latest.time_s
+        enforcement.observe(registry, node)
+
+
+def survey(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
+    registry.tell(node, survey=frame)
 
 
 def _deliver(registry: Registry, lease: Lease, frame: bytes) -> None:

@@ -1,9 +1,7 @@
 """Leases: every started xApp holds one on every node, and its replicas split those evenly."""
 
-import json
-
-from leanric.e2 import codec, messages
-from near_rt_ric import subscription
+from leanric.e2 import messages
+from near_rt_ric import granting, subscription
 from near_rt_ric.desire import Desire
 from near_rt_ric.registry import Lease, Node, Registry, XApp
 
@@ -18,8 +16,7 @@ def grant(registry: Registry, node: Node, xapp: XApp) -> None:
         return
     lease = Lease(next(registry.lease_ids), node, xapp)
     registry.leases[lease.id] = node.leases[xapp.name] = xapp.leases[node.name] = lease
-    wanted = {"policy": choice.policy, "settings_json": json.dumps(choice.settings)}
-    registry.send(xapp, messages.encode("lease", id=lease.id, node=codec.encode_node(node.info), choice=wanted))
+    granting.send_lease(registry, lease, choice)
 
 
 def end(registry: Registry, lease: Lease) -> None:
@@ -31,9 +28,9 @@ def end(registry: Registry, lease: Lease) -> None:
 def follow(registry: Registry, xapp: XApp, desire: Desire) -> None:
     """Start, stop or reconfigure an xApp. A new policy starts from the safe state."""
     for replica in xapp.replicas or [xapp]:
-        before = replica.desire.started, replica.choice
+        before = _terms(registry, replica)
         replica.desire = desire
-        if before != (desire.started, replica.choice):
+        if before != _terms(registry, replica):
             for lease in list(replica.leases.values()):
                 end(registry, lease)
     _grant_all(registry, xapp)
@@ -60,6 +57,10 @@ def leave(registry: Registry, replica: XApp) -> None:
     if replica.replicas:
         registry.xapps[replica.name] = replica.replicas[0]
         _grant_all(registry, replica.replicas[0])
+
+
+def _terms(registry: Registry, replica: XApp) -> tuple[object, ...]:
+    return replica.desire.started, replica.choice, registry.mode_of(replica), replica.desire.epoch
 
 
 def _grant_all(registry: Registry, xapp: XApp) -> None:

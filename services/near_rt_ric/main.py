@@ -1,14 +1,18 @@
-"""The RIC as a service: the bus loop in the main thread, HTTP in a second and the control log in a third."""
+"""The RIC as a service: this process runs the bus loop, and a child serves HTTP and writes to disk.
+
+In one process they would share the interpreter lock, and every request would delay the loop.
+"""
 
 import logging
+import multiprocessing
+import os
+import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-
-import uvicorn
-from fastapi import FastAPI
+from contextlib import closing
+from multiprocessing.connection import Connection
+from time import monotonic
 
 from leanric.e2.endpoint import Endpoint
 from leanric.e2.keys import make_keys
@@ -18,55 +22,76 @@ from leanric.service.metrics import Counts
 from leanric.service.settings import RicSettings
 from leanric.service.shutdown import Shutdown
 from leanric.service.token import make_token, note_port
+from near_rt_ric.bridge import answer_calls
 from near_rt_ric.control_log import ControlLog
+from near_rt_ric.core import Core
 from near_rt_ric.desired_state import DesiredState
 from near_rt_ric.loop import Loop
 from near_rt_ric.network_metrics import NetworkMetrics
 from near_rt_ric.registry import COUNTS, Registry
-from near_rt_ric.rest import create_app
 from near_rt_ric.ric import Ric
 
 log = logging.getLogger(__name__)
 
 _SWITCH_INTERVAL_S = 0.0002
-"""Each socket call gives up the interpreter lock. By default, a busy HTTP thread would then keep it for 5 ms."""
+"""Each socket call gives up the interpreter lock. By default, the pipe's thread could then keep it for 5 ms."""
+_LAST_WRITES_S = 3.0
 
 
 def main() -> None:
     settings = RicSettings.read()
     start_logging("ric", settings.log_level)
-    shutdown = Shutdown()
-    counts = Counts(COUNTS)
-    keys_dir = settings.curve_keys(settings.bus_address)
-    with ExitStack() as stack:
-        listener = stack.enter_context(listen(settings.host, settings.port))
-        endpoint = Endpoint(settings.bus_address, make_keys(keys_dir) if keys_dir else None)
-        stack.callback(endpoint.close)
+    pipe, fronts_pipe = multiprocessing.Pipe()
+    with listen(settings.host, settings.port) as listener, fronts_pipe:
         token = make_token(settings)
-        note_port(settings)
-        state = stack.enter_context(closing(DesiredState(settings.state_dir / "state.db")))
-        control_log = stack.enter_context(closing(ControlLog(settings.state_dir / "controls.db", counts)))
-        registry = Registry(endpoint, counts, control_log.record)
-        counts.registry.register(NetworkMetrics(registry))
-        loop = Loop(Ric(registry, state.desires, settings.silence_s), endpoint)
-        app = create_app(registry, loop, state, control_log, token, settings.open_reads)
-        stack.enter_context(_serving(app, listener))
-        log.info("listening", extra={"port": settings.port, "bus": settings.bus_address, "curve": bool(keys_dir)})
-        sys.setswitchinterval(_SWITCH_INTERVAL_S)
-        loop.run(shutdown)
+        # Both files are closed again before the fork, which an SQLite connection must not cross.
+        with closing(DesiredState(settings.state_dir)) as state, closing(ControlLog(settings.state_dir)):
+            desires, mandates, learned = state.desires, state.mandates, state.learned()
+        arguments = settings, token, listener, fronts_pipe
+        front = multiprocessing.get_context("fork").Process(target=_front, args=arguments, name="front")
+        front.start()
+    try:
+        shutdown, keys_dir = Shutdown(), settings.curve_keys(settings.bus_address)
+        with closing(Endpoint(settings.bus_address, make_keys(keys_dir) if keys_dir else None)) as endpoint:
+            note_port(settings)
+            registry = Registry(endpoint, Counts(COUNTS), "shadow" if settings.shadow else "live")
+            registry.mandates, registry.learned = mandates, learned
+            registry.counts.registry.register(NetworkMetrics(registry))
+            ric = Ric(registry, desires, settings.silence_s)
+            core, loop = Core(ric), Loop(ric, endpoint)
+            threading.Thread(target=_serve_front, args=(pipe, core, loop, shutdown), name="pipe", daemon=True).start()
+            log.info("listening", extra={"port": settings.port, "bus": settings.bus_address, "curve": bool(keys_dir)})
+            sys.setswitchinterval(_SWITCH_INTERVAL_S)
+            loop.run(shutdown)
+        core.stopping, deadline = True, monotonic() + _LAST_WRITES_S
+        while front.is_alive() and monotonic() < deadline:
+            loop.do_jobs()
+            front.join(0.01)
+        if front.exitcode:
+            sys.exit("the RIC's HTTP process has ended")
+    finally:
+        front.kill()
+        front.join()
     log.info("stopped")
 
 
-@contextmanager
-def _serving(app: FastAPI, listener: socket.socket) -> Iterator[None]:
-    config = uvicorn.Config(
-        app, log_config=None, log_level="warning", access_log=False, lifespan="off", timeout_graceful_shutdown=1
-    )
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        server.should_exit = True
-        thread.join()
+def _serve_front(pipe: Connection, core: Core, loop: Loop, shutdown: Shutdown) -> None:
+    answer_calls(pipe, core, loop)
+    shutdown.requested = True  # a RIC that no operator can reach must not go on
+
+
+def _front(settings: RicSettings, token: str, listener: socket.socket, pipe: Connection) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)  # the bus process says when to stop, once it has handed over its log
+    threading.Thread(target=_end_with_parent, name="lifeline", daemon=True).start()
+    from near_rt_ric.front import serve
+
+    serve(settings, token, listener, pipe)
+    os._exit(0)  # with no wait for requests, whose calls the bus process would no longer answer
+
+
+def _end_with_parent() -> None:
+    """At once, so that the port is free for the next RIC."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,4 +1,4 @@
-"""The nodes' sums and the peers' states as Prometheus metrics. They are read when scraped, never on the bus loop."""
+"""The nodes' sums and the peers' states as Prometheus metrics. They are read only when scraped."""
 
 from collections.abc import Iterator, Mapping
 
@@ -34,7 +34,7 @@ class NetworkMetrics(Collector):
         yield _flags("xapp", "started", "is not stopped", {xapp.name: xapp.desire.started for xapp in xapps})
 
         # An offline node's last figures would read as present ones.
-        statuses = {node.name: node.status[0] for node in nodes if node.status and node.connection is not None}
+        statuses = {node.name: node.status for node in nodes if node.status and node.connection is not None}
         for name, (kind, description, key) in _NODE_FIGURES.items():
             family = kind(f"leanric_{name}", description, labels=["node"])
             for node, status in statuses.items():

@@ -1,6 +1,6 @@
 """What the RIC knows of its nodes, its xApps and the leases between them.
 
-Only the bus loop changes it. REST reads it from another thread, and so copies a dictionary before it walks one.
+Only the bus loop touches it.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,9 @@ from leanric.e2.keys import Role
 from leanric.e2.node_info import NodeInfo
 from leanric.e2.rc import Controls, Failure
 from leanric.service.metrics import Counts
-from near_rt_ric.desire import Choice, Desire
+from near_rt_ric.desire import Choice, Desire, Mode
+from near_rt_ric.mandates import Mandates
+from near_rt_ric.warden import Warden
 
 COUNTS = {
     "reports": "Reports passed on to xApps",
@@ -22,6 +24,8 @@ COUNTS = {
     "control_requests": "Batches of controls received, empty ones included",
     "controls_applied": "Controls that a node applied",
     "controls_failed": "Controls that the RIC or a node refused",
+    "controls_shadowed": "Controls that were logged and not applied, in shadow mode",
+    "orders": "Controls of the RIC's own, for pins and A1 policies",
     "controls_unlogged": "Controls that the control log could not take",
     "unknown_measurements": "Measurements subscribed to that a node does not have",
     "setups_refused": "Setup requests refused",
@@ -44,6 +48,8 @@ class Peer:
     """By the name of the other party."""
     errors: int = 0
     last_error: str | None = None
+    questions: set[int] = field(default_factory=set)
+    """The ids of trials and commands that await their answer."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -52,8 +58,15 @@ class Node(Peer):
     notes: tuple[str, ...]
     lockstep: frozenset[str]
     time_s: float = 0.0
-    status: tuple[messages.NodeStatus, messages.NodeStatus] | None = None
-    """The latest, and the last of an earlier step."""
+    step: int = 0
+    status: messages.NodeStatus | None = None
+    warden: Warden | None = None
+    guidance: tuple[list[int], list[int]] = field(default_factory=lambda: ([], []))
+    orders: dict[int, tuple[str, Controls]] = field(default_factory=dict)
+    """The RIC's own that await the node's outcome, each with its author."""
+    retry_step: int = 0
+    releasing: dict[int, str] = field(default_factory=dict)
+    """The xApp of each lease whose end the node has yet to confirm."""
     arbiter: Arbiter = field(default_factory=Arbiter)
     pending: dict[tuple[int, int], "Request"] = field(default_factory=dict)
     """Requests that await the node's outcome, by lease and request id."""
@@ -71,11 +84,14 @@ class XApp(Peer):
     own_choice: Choice | None = None
     """None if it has not registered since the RIC started."""
     schemas: dict[str, dict[str, Any]] = field(default_factory=dict)
+    takes_trials: bool = False
+    state_keys: set[str] = field(default_factory=set)
     desire: Desire = field(default_factory=Desire)
     reports: int = 0
     reports_missed: int = 0
     controls_applied: int = 0
     controls_failed: int = 0
+    controls_shadowed: int = 0
 
     @property
     def choice(self) -> Choice | None:
@@ -87,6 +103,7 @@ class Lease:
     id: int
     node: Node
     xapp: XApp
+    shadow: bool = False
     subscribed: bool = False
     paced: bool = False
     busy: bool = False
@@ -108,9 +125,37 @@ class Request(NamedTuple):
     overruled: list[Failure]
 
 
+class Logged(NamedTuple):
+    """A batch of controls and its outcome."""
+
+    node: str
+    author: str
+    step: int
+    time_s: float
+    controls: Controls
+    failures: list[Failure]
+
+
+class Released(NamedTuple):
+    """A node has returned what an xApp controlled to the safe state."""
+
+    node: str
+    xapp: str
+    step: int
+    time_s: float
+
+
 class Registry:
-    def __init__(self, transport: Transport, counts: Counts, record: Callable[[Request, list[Failure]], None]) -> None:
-        self.transport, self.counts, self.record = transport, counts, record
+    def __init__(self, transport: Transport, counts: Counts, default_mode: Mode = "live") -> None:
+        self.transport, self.counts, self.default_mode = transport, counts, default_mode
+        self.record: Callable[[Logged | Released], None] = lambda entry: None
+        self.mandates = Mandates()
+        self.learned: dict[str, bytes] = {}
+        self.request_ids = count(1)
+        # These three await the front process.
+        self.news: dict[str, dict[str, Any]] = {}
+        self.answers: dict[int, str] = {}
+        self.unsaved: dict[str, bytes] = {}
         self.peers: dict[bytes, Node | XApp] = {}
         self.nodes: dict[str, Node] = {}
         self.xapps: dict[str, XApp] = {}
@@ -118,6 +163,13 @@ class Registry:
         self.lease_ids = count(1)
         self.unreachable: list[bytes] = []
         """Connections whose session must end once the message at hand is dealt with."""
+
+    def mode_of(self, xapp: XApp) -> Mode:
+        return xapp.desire.mode or self.default_mode
+
+    def tell(self, node: Node, **facts: Any) -> None:
+        """For the front process, which hears only the latest of each fact."""
+        self.news.setdefault(node.name, {}).update(facts)
 
     def send(self, peer: Peer, frame: bytes) -> None:
         if peer.connection is not None and not self.transport.send(peer.connection, frame):

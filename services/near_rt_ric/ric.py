@@ -6,7 +6,7 @@ from typing import Any
 from leanric.e2 import messages
 from leanric.e2.messages import BadMessage, Message
 from leanric.e2.rc import Cause
-from near_rt_ric import control, indication, leasing, session, subscription
+from near_rt_ric import control, granting, indication, leasing, session, subscription
 from near_rt_ric.desire import Desire
 from near_rt_ric.registry import Node, Peer, Registry, XApp
 
@@ -25,9 +25,22 @@ def _note_error(registry: Registry, peer: Peer, message: Message, frame: bytes) 
     peer.errors += 1
     peer.last_error = messages.printable(message.error_indication.detail)
     registry.counts.fault("errors_received", f"{peer.name} says: {peer.last_error}")
+    if isinstance(peer, Node):
+        registry.tell(peer, last_error=peer.last_error)
 
 
-_FROM_ANY: dict[str, Procedure] = {"heartbeat": _ignore, "reset": _leave, "error_indication": _note_error}
+def _note_answer(registry: Registry, peer: Peer, message: Message, frame: bytes) -> None:
+    if message.answer.id in peer.questions:
+        peer.questions.remove(message.answer.id)
+        registry.answers[message.answer.id] = messages.printable(message.answer.refusal)
+
+
+_FROM_ANY: dict[str, Procedure] = {
+    "heartbeat": _ignore,
+    "reset": _leave,
+    "error_indication": _note_error,
+    "answer": _note_answer,
+}
 # A peer repeats its setup request until the response reaches it, so one may still come after that is sent.
 _PROCEDURES: dict[type[Peer], dict[str, Procedure]] = {
     Node: {
@@ -35,7 +48,7 @@ _PROCEDURES: dict[type[Peer], dict[str, Procedure]] = {
         "node_setup_request": _ignore,
         "indication": indication.report,
         "node_status": indication.status,
-        "node_survey": _ignore,
+        "node_survey": indication.survey,
         "control_outcome": control.outcome,
         "subscription_response": subscription.response,
         "subscription_delete_response": subscription.delete_response,
@@ -44,6 +57,7 @@ _PROCEDURES: dict[type[Peer], dict[str, Procedure]] = {
         **_FROM_ANY,
         "xapp_setup_request": _ignore,
         "control_request": control.request,
+        "learned_state": granting.learned,
         "subscription_request": subscription.request,
         "subscription_delete_request": subscription.delete_request,
     },

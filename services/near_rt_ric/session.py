@@ -11,7 +11,7 @@ from leanric.e2 import codec, messages
 from leanric.e2.keys import Role
 from leanric.e2.messages import BadMessage, Message
 from leanric.e2.rc import Cause
-from near_rt_ric import control, leasing
+from near_rt_ric import control, enforcement, leasing
 from near_rt_ric.desire import Choice
 from near_rt_ric.registry import Node, Registry, XApp
 
@@ -40,6 +40,8 @@ def set_up(registry: Registry, connection: bytes, kind: str, message: Message) -
     registry.send(peer, messages.encode("setup_response"))
     log.info("set up", extra={"peer": peer.name})
     if isinstance(peer, Node):
+        registry.news[peer.name] = {"setup": (peer.info, peer.notes)}
+        enforcement.nodes_changed(registry, peer)
         for xapp in registry.xapps.values():
             leasing.grant(registry, peer, xapp)
     else:
@@ -53,7 +55,11 @@ def end(registry: Registry, connection: bytes, why: str) -> None:
     registry.transport.send(connection, messages.RESET)
     peer.connection = None
     log.info(f"session ended: {why}", extra={"peer": peer.name})
+    registry.answers |= dict.fromkeys(peer.questions, f"{peer.name} left before it answered")
     if isinstance(peer, Node):
+        registry.tell(peer, online=False)
+        enforcement.abandon(registry, peer, "the node left before it answered")
+        enforcement.nodes_changed(registry, peer)
         unanswered, peer.pending = peer.pending, {}
         for asked in unanswered.values():
             control.abandon(registry, asked, Cause.CONTROL_FAILED_TO_EXECUTE, "the node left before it answered")
@@ -85,6 +91,7 @@ def _admit_xapp(registry: Registry, request: messages.XAppSetupRequest) -> XApp:
     schemas = {policy: _json_object(text, f"the schema of {policy}") for policy, text in request.policy_schemas.items()}
     # A new object for each session, so that an outcome that is owed to the last one cannot reach this one.
     xapp = XApp(name=name, priority=request.priority, own_choice=choice, schemas=schemas)
+    xapp.takes_trials = request.takes_trials
     if name in registry.xapps:
         xapp.desire, xapp.replicas = registry.xapps[name].desire, registry.xapps[name].replicas
     if len(xapp.replicas) >= MAX_REPLICAS:

@@ -3,8 +3,8 @@
 from leanric.e2 import messages
 from leanric.e2.messages import BadMessage, Message
 from leanric.e2.rc import Cause
-from near_rt_ric import control
-from near_rt_ric.registry import Lease, Node, Registry, XApp
+from near_rt_ric import control, enforcement
+from near_rt_ric.registry import Lease, Node, Registry, Released, XApp
 
 MAX_MEASUREMENTS = 1000
 
@@ -35,7 +35,10 @@ def delete_request(registry: Registry, xapp: XApp, message: Message, frame: byte
 
 
 def delete_response(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
-    lease = registry.leases.get(message.subscription_delete_response.lease)
+    lease_id = message.subscription_delete_response.lease
+    if name := node.releasing.pop(lease_id, None):
+        registry.record(Released(node.name, name, node.step, node.time_s))
+    lease = registry.leases.get(lease_id)
     if lease is not None and lease.node is node:
         registry.send(lease.xapp, frame)
 
@@ -47,6 +50,9 @@ def cancel(registry: Registry, lease: Lease) -> None:
     if held := lease.node.held.pop(lease.xapp.name, None):
         control.abandon(registry, held, Cause.REQUEST_ID_UNKNOWN, "the subscription has ended")
     registry.send(lease.node, messages.encode("subscription_delete_request", lease=lease.id))
+    lease.node.releasing[lease.id] = lease.xapp.name
+    if lease.node.connection is not None and not lease.shadow:
+        enforcement.released(registry, lease.node)
 
 
 def _own_lease(registry: Registry, xapp: XApp, lease_id: int) -> Lease:

@@ -37,7 +37,7 @@ def test_stopping_the_vran_xapp_lifts_its_quotas_and_starting_resumes(stack):
 def test_no_route_changes_anything_without_the_token(stack, headers):
     paths = plain(stack, "GET", "/openapi.json").json()["paths"]
     changes = [(method, path) for path, methods in paths.items() for method in methods if method != "get"]
-    assert len(changes) >= 3
+    assert len(changes) >= 12
     for method, path in changes:
         response = plain(stack, method, re.sub("{.*?}", "es-xapp", path), headers=headers)
         assert (response.status_code, response.headers["content-type"]) == (401, "application/problem+json")
@@ -66,6 +66,8 @@ def test_the_policy_changes_while_the_xapp_runs(stack):
     assert stack.call("PATCH", "xapps/es-xapp/config", json={"policy": "none"}).json() == {
         "policy": "none",
         "settings": {},
+        "model": None,
+        "mode": "live",
     }
     eventually(lambda: stack.asleep() == 0 and stack.get("xapps/es-xapp")["nodes"] == ["node-0"])
     stack.call("PATCH", "xapps/es-xapp/config", json={"policy": "heuristic"})
@@ -78,6 +80,11 @@ def test_the_policy_changes_while_the_xapp_runs(stack):
         ('{"policy": "mine.py:Mine"}', 422, "has no policy 'mine.py:Mine'"),
         ('{"settings": {"colour": 1}}', 422, "'colour' was unexpected"),
         ('{"settings": {"colour": NaN}}', 422, "no NaN"),
+        ('{"policy": "dqn-1"}', 422, "policy dqn-1 cannot start on node-0"),
+        ('{"policy": "dqn-1", "settings": {"model": "mine.onnx"}}', 422, "a path cannot be set over REST"),
+        ('{"policy": "dqn-1", "model": "../mine"}', 422, "no model '../mine' has been uploaded"),
+        ('{"policy": "idle", "model": "mine"}', 422, "takes no model"),
+        ('{"mode": "dry"}', 422, "mode"),
         ('{"polcy": "idle"}', 422, "polcy"),
         ("{", 422, "JSON"),
         pytest.param(" " * (MAX_BODY_BYTES + 1), 413, "a body may hold", id="oversized"),

@@ -44,5 +44,5 @@ def test_no_xapp_sees_the_nodes_status():
     bus.join("app")
     bus.agent.send_status()
     bus.settle()
-    assert bus.registry.nodes["node-0"].status[0].totals["cells"] == 14
+    assert bus.registry.nodes["node-0"].status.totals["cells"] == 14
     assert [kind for kind, _ in bus.inbox["app"]] == ["setup_response", "subscription_response", "indication"]

@@ -25,6 +25,9 @@ def up(
     ] = 8080,
     state_dir: StateDir = DEFAULT_STATE_DIR,
     speed: Annotated[float, typer.Option(envvar="LEANRIC_SPEED", help="Simulated seconds in each real one.")] = 200,
+    shadow: Annotated[
+        bool, typer.Option("--shadow", envvar="LEANRIC_SHADOW", help="Log the xApps' controls, and apply none.")
+    ] = False,
     seed: options.Seed = None,
     sites: options.SitesFile = None,
     traffic: options.TrafficFile = None,
@@ -44,6 +47,7 @@ def up(
     scenario = options.scenario_from(source, seed, sites, traffic, settings, es, vran)
     ric = RicSettings.read(host="127.0.0.1", port=port, state_dir=state_dir)
     variables = {"LEANRIC_SPEED": str(speed), **options.recording_variables(record, record_all)}
+    variables = {"LEANRIC_SPEED": str(speed), "LEANRIC_SHADOW": str(shadow)}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Stack(scenario, state_dir, port, variables) as stack:
         stack.start()
@@ -52,7 +56,7 @@ def up(
         lines = [
             *node["notes"],
             f"{scenario.name}: {node['cells']} cells, at {speed:g} times real time.",
-            *(f"{app['name']}: {app['policy']}, {app['state']}" for app in _online(stack)),
+            *(f"{app['name']}: {app['policy']}, {_state(app)}" for app in _online(stack)),
             f"Dashboard: {dashboard_link(ric)}",
             f"For an xApp of your own: LEANRIC_RIC_ADDRESS={stack.bus_address}",
             f"Logs are in {state_dir / 'logs'}. Ctrl-C stops everything.",
@@ -63,6 +67,10 @@ def up(
 
 def _online(stack: "Stack") -> list[dict[str, str]]:
     return [app for app in stack.get("xapps") or () if app["state"] != "offline"]
+
+
+def _state(app: dict[str, str]) -> str:
+    return f"{app['state']} in shadow mode" if app["mode"] == "shadow" else app["state"]
 
 
 def _keep_running(stack: "Stack") -> None:

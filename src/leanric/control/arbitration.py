@@ -1,5 +1,6 @@
 """Decides whose control stands when two controllers want the same thing."""
 
+from collections.abc import Mapping
 from math import inf
 
 from leanric.e2.node_info import MAX_CELLS
@@ -36,11 +37,19 @@ class Arbiter:
     def __init__(self) -> None:
         self._claims: dict[tuple[str, float], tuple[Rank, float]] = {}
 
-    def review(self, request: ControlRequest, priority: int, time_s: float) -> tuple[ControlRequest, list[Failure]]:
-        """The admitted part of a request, which is the same object if that is all of it, and the rows overruled."""
+    def review(
+        self, request: ControlRequest, priority: int, time_s: float, barred: Mapping[int, str] | None = None
+    ) -> tuple[ControlRequest, list[Failure]]:
+        """The admitted part of a request, which is the same object if that is all of it, and the rows overruled.
+
+        `barred` holds the rows that a pin or an A1 policy has overruled already, and why.
+        """
         own, claims, controls = rank(priority, request.controller), self._claims, request.controls
         overruled = []
         for row, (action, cell, value, _) in enumerate(controls):
+            if barred and row in barred:
+                overruled.append(Failure(row, Cause.OVERRULED, barred[row]))
+                continue
             target, limit = (value // 1, _MAX_UES) if action == _HANDOVER else (cell, MAX_CELLS)
             if action not in _KNOBS or not 0 <= target < limit:
                 continue  # it claims nothing, and the node refuses it with the true cause
@@ -61,6 +70,14 @@ class Arbiter:
             [controls.reasons[row] for row in rows],
         )
         return ControlRequest(request.controller, request.step, admitted), overruled
+
+    def would_yield(self, own: Rank, time_s: float, action: int, cell: int) -> bool:
+        claim = self._claims.get((_KNOBS[action][0], cell))
+        return claim is not None and claim[0] < own and time_s < claim[1]
+
+    def forget(self, action: int, cell: int) -> None:
+        """The RIC has taken this action itself, which undoes what was claimed."""
+        self._claims.pop((_KNOBS[action][0], cell), None)
 
     def release(self, controller: str) -> None:
         self._claims = {key: claim for key, claim in self._claims.items() if claim[0][1] != controller}

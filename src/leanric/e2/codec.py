@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from leanric.arrays import Array
+from leanric.arrays import Array, Floats
 from leanric.e2 import messages
 from leanric.e2.kpm import Report
 from leanric.e2.messages import BadMessage, Message
@@ -58,6 +58,13 @@ class Columns(Mapping[str, Array]):
                 values = values.reshape(-1, column.width)
             self._arrays[name] = values
         return values
+
+    def floats(self, name: str, rows: int) -> Floats:
+        """A column as float64; all NaN if it is absent or has another length."""
+        try:
+            return self[name].reshape(rows).astype(np.float64)
+        except (KeyError, ValueError):
+            return np.full(rows, np.nan)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._packed)

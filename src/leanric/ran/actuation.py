@@ -161,11 +161,16 @@ class Actuator:
         # In a pool too small for every floor, the newcomer gets an equal part rather than everyone else's.
         floor = min(network.topology.decoder.floor_cores, network.pool_cores / (np.count_nonzero(network.on) + 1))
         room = network.pool_cores - floor * np.count_nonzero(network.on & ~limited)
+        ordered = [other for other, owner in self._quota_by.items() if owner == RIC and limited[other]]
+        if ordered and quota[ordered].sum() < room - floor:  # the RIC's shares shrink only if nothing else will do
+            room, limited[ordered] = room - quota[ordered].sum(), False
         taken = quota[limited].sum()
         if taken > room - floor:
             quota[limited] *= max(room - floor, 0) / max(taken, 1e-30)
-        quota[cell] = np.minimum(quota[cell], max(room - taken, floor))
+        wanted, quota[cell] = float(quota[cell]), np.minimum(quota[cell], max(room - taken, floor))
         network.on[cell] = True
+        if wanted > quota[cell] and self._quota_by.get(cell) == RIC:
+            self._raise_quotas([_Order(cell, wanted, RIC, 0, [])])
         network.switches += 1
         self._slept_by.pop(cell, None)
 

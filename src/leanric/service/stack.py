@@ -126,7 +126,7 @@ class Stack:
 
     def _environment(self, name: str) -> dict[str, str]:
         # The scenario is settled, so no stray LEANRIC_* variable may change it. Only the RIC may see the token.
-        kept = (*_PASSED_ON, "LEANRIC_TOKEN") if name == RIC else _PASSED_ON
+        kept = (*_PASSED_ON, "LEANRIC_TOKEN", "LEANRIC_A1_NOTIFY_HOSTS") if name == RIC else _PASSED_ON
         return {
             **{
                 key: value for key, value in os.environ.items() if key in kept or not key.upper().startswith("LEANRIC_")

@@ -1,0 +1,73 @@
+"""An A1 policy, and the rule that it comes to."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from math import inf
+from typing import Any
+
+from pydantic import BaseModel
+
+from near_rt_ric.a1.types import PLMN
+from near_rt_ric.mandates import Area, Rule
+
+
+class A1Policy(BaseModel):
+    """`policy` has passed its type's schema."""
+
+    type: str
+    id: str
+    policy: dict[str, Any]
+    notification_destination: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.type, self.id
+
+    @cached_property
+    def rule(self) -> Rule:
+        scope, resources = self.policy["scope"], self.policy.get("esResources", [])
+        objectives, targets = self.policy.get("esObjectives", {}), self.policy.get("vranTargets", {})
+
+        def listed(preference: str) -> Area:
+            return _cells(
+                cell
+                for resource in resources
+                for kind in ("operational", "coverage")
+                if resource.get(f"{kind}Preference") == preference
+                for cell in resource[f"{kind}Cells"]
+            )
+
+        if "taIList" in scope:
+            area = Area(tacs=tuple(int(each["tac"], 16) if each["plmnId"] == PLMN else -1 for each in scope["taIList"]))
+        else:
+            area = _cells(scope.get("cellIdList") or [scope["cellId"]])
+        return Rule(
+            type=self.type,
+            id=self.id,
+            scope=area,
+            stay_on=listed("FORBID"),
+            sleep_last=listed("AVOID"),
+            max_prb_dl_pct=min((each.get("dlPrbUsage", inf) for each in resources), default=inf),
+            max_prb_ul_pct=min((each.get("ulPrbUsage", inf) for each in resources), default=inf),
+            saving_pct=objectives.get("esPercentage"),
+            daily_kwh=objectives.get("targetPeeEnergy"),
+            min_share=targets.get("minCpuShare", 0.0),
+            max_share=targets.get("maxCpuShare", inf),
+            min_mcs_cap=targets.get("minMcsCap", 0.0),
+            min_buffer_met_pct=targets.get("minBufferMetPct", 0.0),
+        )
+
+    def conflict_with(self, other: "A1Policy") -> str | None:
+        if other.key == self.key or other.type != self.type:
+            return None
+        if other.policy == self.policy:
+            return f"policy {other.id} says the same"
+        if all("esObjectives" in each.policy for each in (self, other)):
+            pairs = zip(self.rule.scope, other.rule.scope, strict=True)
+            if any(set(own) & set(others) - {-1} for own, others in pairs):
+                return f"policy {other.id} has an energy objective in this scope"
+        return None
+
+
+def _cells(cells: Iterable[dict[str, Any]]) -> Area:
+    return Area(ncis=tuple(int(cell["cId"]["ncI"]) if cell["plmnId"] == PLMN else -1 for cell in cells))
