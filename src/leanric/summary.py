@@ -46,6 +46,13 @@ def merge(nodes: Sequence[Totals]) -> Totals:
     return merged
 
 
+def since(now: Totals, before: Totals) -> Totals:
+    """What one network did between two moments."""
+    span = Totals(*(getattr(now, name) - getattr(before, name) for name in Totals.__slots__))
+    span.cells, span.cells_off = now.cells, now.cells_off
+    return span
+
+
 def summarise(totals: Totals, baseline: Totals | None) -> dict[str, Any]:
     """The summary that `run --json` prints and REST serves. Without a baseline, savings are None."""
     own = _figures(totals, baseline)

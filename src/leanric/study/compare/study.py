@@ -102,7 +102,9 @@ def _files(xapp: XApp, entrants: list[Entrant]) -> Iterator[Path]:
         if entrant.policy not in {**xapp.policies, **xapp.references}:
             yield Path(inspect.getfile(xapp.including(entrant.policy).policy_class(entrant.policy)))
         if model := entrant.settings.get("model"):
-            yield Path(model)
+            if not (path := Path(str(model)).expanduser()).is_file():
+                raise UserError(f"no model file {path}")
+            yield path
 
 
 def _shown(file: Path) -> str:

@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import astuple
+from copy import copy
 
 import numpy as np
 from pydantic import BaseModel
 
 from leanric.study.compare.study import Study, Trial
 from leanric.study.failure import PolicyFailed
-from leanric.summary import Totals, summarise
+from leanric.summary import Totals, since, summarise
 
 CURVE_POINTS = 96
 
@@ -75,13 +75,11 @@ def run_trial(study: Study, trial: Trial, on_step: Callable[[], None]) -> Outcom
 
 class _Trace:
     def __init__(self, totals: Totals) -> None:
-        self._totals, self._before = totals, np.array(astuple(totals))
+        self._totals, self._before = totals, copy(totals)
         self._curves: dict[str, list[float]] = {}
 
     def close_span(self) -> None:
-        now = np.array(astuple(self._totals))
-        span = Totals(*(now - self._before).tolist())
-        self._before, span.cells = now, self._totals.cells
+        span, self._before = since(self._totals, self._before), copy(self._totals)
         figures, hours = summarise(span, None), span.simulated_s / 3600
         point = {
             "offered_mbps": (span.dl_offered_bits + span.ul_offered_bits) / span.simulated_s / 1e6,
