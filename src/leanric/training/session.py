@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 
 from leanric.cli.display import progress_bar
 from leanric.errors import UserError
+from leanric.results_folder import claim_folder
 from leanric.scenario.schema import Scenario
 from leanric.training import curves
 from leanric.training.export import to_onnx
@@ -52,10 +53,6 @@ class Session:
         self._round = 0
         self._recipe = json.dumps(to_jsonable_python([policy, scenario, settings]), sort_keys=True)
         self._saved = None if overwrite else self._unfinished()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UserError(f"cannot make the folder {folder}: {error.strerror}") from None
         torch.manual_seed(scenario.seed)
         # These networks are too small to gain from threads, and one thread makes a seed's result repeatable.
         torch.set_num_threads(1)
@@ -70,6 +67,7 @@ class Session:
         `parts` are restored first, and saved between rounds with the random generators. Ctrl-C waits for the round's
         end, so keep rounds under a second or so.
         """
+        claim_folder(self.folder, may_hold_files=True)
         self._restore(parts)
         due = time.monotonic() + CHECKPOINT_EVERY_S
         with progress_bar(f"Training {self.policy}", total) as show, _deferred_interrupt() as interrupted:
@@ -161,6 +159,7 @@ class Session:
         """A crash or a full disk leaves the last whole file in place."""
         partial = self.folder / f".{name}.partial"
         try:
+            self.folder.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(content)
             partial.replace(self.folder / name)
         except OSError as error:
