@@ -12,7 +12,8 @@ class LinkedRic:
         self.url, _, self.token = link.strip().partition("#token=")
 
     def get(self, path):
-        return httpx.get(f"{self.url}ric/v1/{path}", trust_env=False, timeout=30).raise_for_status().json()
+        url, headers = f"{self.url}ric/v1/{path}", {"Authorization": f"Bearer {self.token}"}
+        return httpx.get(url, headers=headers, trust_env=False, timeout=30).raise_for_status().json()
 
     def post(self, path, with_token=True):
         headers = {"Authorization": f"Bearer {self.token}"} if with_token else {}

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import pytest
 from leanric.service.listener import free_ports
 from tests.linked_ric import LinkedRic
 
+ROOT = Path(__file__).parents[2]
+IMAGE = "leanric:test"
+
 
 @dataclass
 class Compose:
@@ -16,32 +20,68 @@ class Compose:
 
     name: str
     port: int
+    variables: dict
+    files: tuple
 
     def __call__(self, *arguments):
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("LEANRIC_")}
-        environment |= {"LEANRIC_PORT": str(self.port), "LEANRIC_IMAGE": "leanric:test"}
-        environment["LEANRIC_SET"] = "traffic.load=0.05"  # at the day's peak there would be nothing to save
-        command = ["docker", "compose", "--project-name", self.name, "--env-file", os.devnull, *arguments]
-        return subprocess.check_output(command, cwd=Path(__file__).parents[2], env=environment, text=True, timeout=1200)
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(("LEANRIC_", "COMPOSE_"))}
+        environment |= {"LEANRIC_PORT": str(self.port), "LEANRIC_IMAGE": IMAGE, **self.variables}
+        files = [f"--file={name}" for name in ("docker-compose.yml", *self.files)]
+        command = ["docker", "compose", "--project-name", self.name, "--env-file", os.devnull, *files, *arguments]
+        return subprocess.check_output(command, cwd=ROOT, env=environment, text=True, timeout=600)
 
     def inspect(self, service):
-        return json.loads(subprocess.check_output(["docker", "inspect", self("ps", "-aq", service).strip()]))[0]
+        return json.loads(subprocess.check_output(["docker", "inspect", *self("ps", "-aq", service).split()]))[0]
 
     def shell(self, service, script):
         return self("exec", "-T", service, "sh", "-ec", script)
 
 
-@pytest.fixture(scope="package")
-def compose():
-    stack = Compose(f"leanric-test-{os.getpid()}", *free_ports(1))
-    try:
-        stack("up", "--build", "--wait")
-        yield stack
-    finally:
-        print(stack("logs", "--tail", "20"))
-        stack("down", "--volumes")
+@pytest.fixture(scope="session")
+def build():
+    def build(target, tag):
+        command = ["docker", "build", "--file", "deploy/Dockerfile", "--target", target, "--tag", tag, "."]
+        subprocess.run(command, cwd=ROOT, check=True, timeout=3600)
+        return tag
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def image(build):
+    return build("serve", IMAGE)
+
+
+@pytest.fixture(scope="session")
+def composed(image):
+    """Gives a stack that has yet to start, and removes it afterwards."""
+
+    @contextmanager
+    def composed(*files, **variables):
+        stack = Compose(f"leanric-test-{os.getpid()}", *free_ports(1), variables, files)
+        try:
+            yield stack
+        finally:
+            print(stack("logs", "--tail", "20"))
+            stack("down", "--volumes")
+
+    return composed
 
 
 @pytest.fixture
 def ric(compose):
     return LinkedRic(compose.shell("ric", "leanric link"))
+
+
+_figures = []
+
+
+@pytest.fixture(scope="session")
+def show():
+    """Prints a figure at the end. Times depend on the machine, so they are shown and not asserted."""
+    return _figures.append
+
+
+def pytest_terminal_summary(terminalreporter):
+    for figure in _figures:
+        terminalreporter.write_line(figure)

@@ -1,9 +1,27 @@
+import subprocess
+from time import monotonic
+
 import pytest
 
-from tests.linked_ric import all_awake, both_xapps_act
+from tests.linked_ric import LinkedRic, all_awake, both_xapps_act
 from tests.stacks import eventually
 
 SERVICES = ("ric", "e2-node", "es-xapp", "vran-xapp")
+
+
+@pytest.fixture(scope="module")
+def compose(composed, show, tmp_path_factory):
+    files = tmp_path_factory.mktemp("files")
+    files.chmod(0o755)
+    (files / "night.yaml").write_text("traffic: {load: 0.05}\n")  # at the day's peak there would be nothing to save
+    with composed(LEANRIC_FILES=str(files), LEANRIC_SCENARIO="night.yaml") as stack:
+        started = monotonic()
+        stack("up", "--wait")
+        healthy_s = monotonic() - started
+        ric = LinkedRic(stack.shell("ric", "leanric link"))
+        eventually(lambda: (ric.get("summary")["energy_saved_pct"] or 0) > 0)
+        show(f"Compose is healthy after {healthy_s:.1f} s, and saving energy by {monotonic() - started:.1f} s")
+        yield stack
 
 
 def test_the_loop_closes(compose, ric):
@@ -11,6 +29,32 @@ def test_the_loop_closes(compose, ric):
     ric.wait_for_cells(both_xapps_act)
     assert ric.get("summary")["energy_saved_pct"] > 0
     assert b"dashboard/main.js" in ric.file("")
+    assert ric.get("nodes")[0]["scenario"] == "night"
+
+
+def test_the_four_containers_use_at_most_500_mib(compose, ric, show):
+    ric.wait_for_cells(both_xapps_act)
+    command = ["docker", "stats", "--no-stream", "--format", "{{.MemUsage}}", *compose("ps", "-q").split()]
+    used_mib = [float(line.split("MiB")[0]) for line in subprocess.check_output(command, text=True).splitlines()]
+    show(f"The four containers use {sum(used_mib):.0f} MiB")
+    assert len(used_mib) == 4
+    assert sum(used_mib) <= 500
+
+
+def test_they_run_unprivileged_on_a_read_only_root(compose):
+    assert compose.shell("ric", "id -u").strip() == "10001"
+    assert all(compose.inspect(name)["HostConfig"]["ReadonlyRootfs"] for name in SERVICES)
+
+
+@pytest.mark.parametrize("service", SERVICES[1:])
+def test_nothing_is_compiled_at_start(compose, ric, service):
+    ric.wait_for_cells(both_xapps_act)
+    in_use, built = (
+        sorted(compose.shell(service, f"cd {folder}; find . -name '*.nbc'").split())
+        for folder in ("$NUMBA_CACHE_DIR", "/opt/leanric/numba-cache")
+    )
+    assert built
+    assert in_use == built
 
 
 def test_only_the_http_port_is_published_and_only_on_loopback(compose):
