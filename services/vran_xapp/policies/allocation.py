@@ -6,6 +6,10 @@ import numpy as np
 
 from leanric.arrays import Floats, Ints
 
+FEW_CELLS = 4
+PARTS = 200
+"""So few cells split the pool exactly, to within one of these parts."""
+
 
 class Options(NamedTuple):
     """[cells, options]. A plan is a single option for each cell."""
@@ -35,19 +39,39 @@ class Options(NamedTuple):
         return self.pick((self.service - price * self.cores).argmax(axis=1)[:, None])
 
     def fit(self, price: float, room: float, pool: float) -> Self:
-        """The best plan within `room`, found by raising a core's price. If all have shares, they fill the `pool`."""
-        cores, rows = self.cores, np.arange(len(self.cap))
-        low, high = price + 1e-3, 1e5
+        """The best plan within `room`. Shares then grow to fill it, or the whole `pool` if no cell needs a margin."""
+        cores = self.cores
+        search = _search_exactly if len(cores) <= FEW_CELLS else _search_by_price
+        plan = self.pick(search(self.service - price * cores, cores, max(room, 1e-9))[:, None])
+        pooled = np.isnan(plan.share)
+        left = room - plan.used[pooled].sum() if pooled.any() else pool
+        return plan._replace(share=plan.share * max(left, 0) / max(plan.share[~pooled].sum(), 1e-9))
 
-        def choose(price: float) -> Ints:
-            return np.asarray((self.service - price * cores).argmax(axis=1))
 
-        for _ in range(14):
-            middle = (low * high) ** 0.5
-            low, high = (low, middle) if cores[rows, choose(middle)].sum() <= room else (middle, high)
-        # Cells that are alike change their minds at one price, so as many as fit keep the dearer choice.
-        lean, rich = choose(high), choose(low)
-        fits = np.cumsum(cores[rows, rich] - cores[rows, lean]) <= room - cores[rows, lean].sum()
-        plan = self.pick(np.where(fits, rich, lean)[:, None])
-        scale = pool / max(plan.cores.sum(), 1e-9)
-        return plan._replace(share=plan.share * (min(scale, 1) if np.isnan(plan.share).any() else scale))
+def _search_by_price(worth: Floats, cores: Floats, room: float) -> Ints:
+    """Raise a core's price until the cells' own choices fit. With many cells, that is all but exact."""
+    rows, low, high = np.arange(len(cores)), 1e-3, 1e5
+
+    def choose(price: float) -> Ints:
+        return np.asarray((worth - price * cores).argmax(axis=1))
+
+    for _ in range(12):
+        middle = (low * high) ** 0.5
+        low, high = (low, middle) if cores[rows, choose(middle)].sum() <= room else (middle, high)
+    # Cells that are alike change their minds at one price, so as many as fit keep the dearer choice.
+    lean, rich = choose(high), choose(low)
+    fits = np.cumsum(cores[rows, rich] - cores[rows, lean]) <= room - cores[rows, lean].sum()
+    return np.where(fits, rich, lean)
+
+
+def _search_exactly(worth: Floats, cores: Floats, room: float) -> Ints:
+    """Dynamic programming over parts of the room. Where nothing fits, each cell takes its least."""
+    parts = np.arange(PARTS + 1)
+    taken = np.ceil(cores / room * PARTS - 1e-6).clip(0, PARTS + 1).astype(np.intp)
+    total, chosen = np.zeros(len(parts)), np.empty((len(parts), 0), np.intp)
+    for own_worth, own_parts in zip(worth, taken, strict=True):
+        rest = parts[:, None] - own_parts
+        both = np.where(rest >= 0, total[rest] + own_worth, -np.inf)
+        total, own = both.max(axis=1), both.argmax(axis=1)
+        chosen = np.column_stack([chosen[parts - own_parts[own]], own])
+    return np.asarray(chosen[-1] if np.isfinite(total[-1]) else cores.argmin(axis=1))

@@ -20,7 +20,9 @@ class Forecast:
         self._past = np.full((LONGEST_CYCLE, cells), np.nan, np.float32)
         self._error = np.full((LONGEST_CYCLE, cells), spread**2, np.float32)
         self._seen = np.zeros(cells, np.float32)
-        self._latest = self.mean
+        self._latest = self._usual = self.mean
+        self._reversion = np.array([0.0, spread**2])
+        """Sums that give how much of a departure from the usual is gone one period later, in all cells."""
 
     def update(self, values: Floats) -> None:
         """[cells], NaN where there is nothing to learn from."""
@@ -34,13 +36,17 @@ class Forecast:
         self._error += squares
         self._past[1:] = self._past[:-1]
         self._past[0] = values
-        self.mean = self._latest = np.where(np.isnan(values), self._latest, values)
+        away = (self._usual - self._latest)[scored]
+        self._reversion = 0.995 * self._reversion + [away @ (values - self._latest)[scored], away @ away]
+        self._latest = np.where(np.isnan(values), self._latest, values)
+        self._usual = np.where(scored, 0.85 * self._usual + 0.15 * self._latest, self._latest)
+        pull = min(max(self._reversion[0] / (self._reversion[1] + 1e-12), 0), 1)
+        self.mean = self._latest + pull * (self._usual - self._latest)
 
         error = self._error[0].astype(float)
         if (cyclic := np.flatnonzero(self._error.min(axis=0) < _CLEARLY_BETTER * error)).size:
             cycle = self._error[:, cyclic].argmin(axis=0)
             repeat = self._past[cycle, cyclic]
-            self.mean = self.mean.copy()
             self.mean[cyclic] = np.where(np.isnan(repeat), self.mean[cyclic], repeat)
             error[cyclic] = self._error[cycle, cyclic]
         self.spread = np.sqrt(error)

@@ -22,12 +22,14 @@ class Fades(NamedTuple):
     """On the air, with all PRBs."""
     spare_db: Floats
     """SNR beyond what the MCS needs. It is 0 unless a cap binds."""
+    short_db: Floats
+    """SNR that even the lowest MCS lacks."""
     airtime: Floats
     """The share of the cell's airtime. Slow states take more of it."""
 
     def mean(self, values: Floats) -> Floats:
         """Over the airtime."""
-        return np.asarray(np.einsum("...k,...k->...", self.airtime, values))
+        return np.asarray(np.einsum("...k,...k->...", values, self.airtime))
 
 
 class Link(NamedTuple):
@@ -42,8 +44,9 @@ class Link(NamedTuple):
         mcs = np.clip(adapted, 0, cap[..., None])
         kbps = np.interp(mcs, _MCS, lte.UL_BLOCK_BITS)
         airtime = FADE_WEIGHTS / kbps
-        spare_db = np.maximum(adapted - mcs, 0) * self.db_per_mcs
-        return Fades(mcs, kbps, spare_db, airtime / airtime.sum(axis=-1, keepdims=True))
+        beyond_db = (adapted - mcs) * self.db_per_mcs
+        spare_db = np.maximum(beyond_db, 0)
+        return Fades(mcs, kbps, spare_db, spare_db - beyond_db, airtime / airtime.sum(axis=-1, keepdims=True))
 
     def refitted(self, snr_db: Floats, cap: Floats, mcs: Floats) -> "Link":
         """One damped Gauss-Newton step towards the mean MCS that was reported."""

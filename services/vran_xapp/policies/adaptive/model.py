@@ -23,8 +23,11 @@ _SNR_DB = np.arange(-10, 35.1, 0.5)
 _FIRST_16QAM_MCS = 11
 _EASING_DB = np.array([0.5, 1.2, 3])
 """Decoding gets easier with spare SNR. How fast is learned as a mix of these scales."""
-_PEAK_SIGMAS = 2.75
-"""The expected largest of a few hundred slots."""
+_ERRORS_GUESS = np.array([0, 0.02, 0.01, 0, 0.8])
+_PEAK_SIGMAS = 3.2
+"""The expected largest of a few hundred slots, for arrivals that are skewed as bursts are."""
+_BACKLOG_S = 0.03
+"""A longer mean wait is a backlog, not a wait for a grant."""
 _KEPT, _NEW_EACH_STEP, _EAGER_STEPS, _REFIT_STEPS = 512, 16, 20, 40
 
 
@@ -36,8 +39,8 @@ class Costs(NamedTuple):
     capacity_variance: Floats
     airtime_cores: Floats
     """Beyond the floor, for a cell that sends all the time."""
-    hardest_cores: Floats
-    """The same in the worst fade."""
+    airtime_spread_cores: Floats
+    """Its standard deviation over the fades."""
     cost_cv2: Floats
     """How much fading varies a bit's cost, as a squared coefficient of variation."""
     errors: Floats
@@ -47,19 +50,27 @@ class CellModel:
     def __init__(self) -> None:
         self.floor_cores = np.nan
         """NaN until some cell has reported its use."""
-        self.burst_kbit, self.jitter_cores = 12.0, 0.0
-        self.wait_s = np.array([0.004, 0.004])
-        """Data waits for its grant for [0] + [1] × airtime."""
+        self._burst_kbit, self.jitter_cores = 12.0, 0.0
+        self._wait_s = np.array([0.004, 0.004])
         self.starved = np.array([1.0, -0.15])
         """A cell with x of the CPU that it needs delivers [0] x + [1] of what it sends."""
         self._link, self._padding, self._steps = Link(), 1.0, 0
-        self._cost, self._errors = np.zeros(3 + len(_EASING_DB)), np.array([0, 0.02, 0.01, 0])
+        self._cost, self._errors = np.zeros(3 + len(_EASING_DB)), _ERRORS_GUESS
         self._kept = np.empty((len(Reading._fields), 0))
         self._tabulate()
 
     def costs(self, snr_db: Floats, cap: Ints | slice = slice(None)) -> Costs:
         row = np.rint((np.clip(snr_db, _SNR_DB[0], _SNR_DB[-1]) - _SNR_DB[0]) * 2).astype(np.intp)
         return Costs(*(self._table.take(row, axis=1) if isinstance(cap, slice) else self._table[:, row, cap]))
+
+    def burst_variance(self, kbps: Floats) -> Floats:
+        """Of the rate that arrives in a slot."""
+        return kbps * (self._burst_kbit / SLOT_S)
+
+    def wait_kbit(self, kbps: Floats, airtime: Floats) -> Floats:
+        """The data that waits for its grant, on average."""
+        idle_s, per_airtime_s = self._wait_s.tolist()
+        return np.asarray(kbps * (idle_s + per_airtime_s * airtime))
 
     def learn(self, seen: Reading) -> bool:
         """Take the cells whose use is known, with no NaN in SNR or cap. Says whether the model changed."""
@@ -75,18 +86,22 @@ class CellModel:
         return True
 
     def _refit(self, seen: Reading) -> None:
-        sending = seen.rows((seen.offered_kbps > 0) & (seen.mcs >= 0))
+        # A cell that sends all the time gives slow states no more airtime than others, so its means would mislead.
+        steady = (seen.offered_kbps > 0) & (seen.airtime < 0.9) & ~(seen.errors > 0.1)
+        sending = seen.rows(steady & (seen.mcs >= 0))
         for _ in range(3 if self._steps < 3 else 1):
             self._link = self._link.refitted(sending.snr_db, sending.cap, sending.mcs)
         fades, calm = self._link.fades(seen.snr_db, seen.cap), ~(seen.throttled > CALM)
-        ease = [np.ones(len(calm)), *(fades.mean(near) for near in _nearness(fades))]
-        self._errors = _ridge(ease, seen.errors, calm, [0, 0.02, 0.01, 0], 0.01).clip(0, 0.5)
+        ease = fades.mean(_error_terms(fades))
+        self._errors = _ridge(ease, seen.errors, calm & steady, _ERRORS_GUESS, 0.01).clip(0, 1)
         sent_kbps = seen.airtime * fades.mean(fades.kbps) * (1 - self._errors @ ease).clip(0.1)
         unit_kbps = np.maximum(sent_kbps, 100)
-        self._padding = float(_ridge([seen.delivered_kbps / unit_kbps], sent_kbps / unit_kbps, calm, [1], 0.01)[0])
+        self._padding = float(
+            _ridge([seen.delivered_kbps / unit_kbps], sent_kbps / unit_kbps, calm & steady, [1], 0.01)[0]
+        )
         self._padding = min(max(self._padding, 0.5), 4)
 
-        terms = np.array([np.ones(len(calm)), *(seen.airtime * fades.mean(term) for term in _cost_terms(fades))])
+        terms = np.array([np.ones(len(calm)), *(seen.airtime * fades.mean(_cost_terms(fades)))])
         need, usable = seen.used_cores, calm
         if np.count_nonzero(calm) < len(calm) / 10:
             # Nearly every cell is throttled, so all that is known is that each needs more than it got.
@@ -109,16 +124,17 @@ class CellModel:
         # Only a cell with airtime to spare shows its bursts unclipped, and a wait without a backlog.
         light = ~(seen.throttled > 0.01) & (seen.airtime < 0.55) & (seen.offered_kbps > 0)
         load_kbps = np.where(light, seen.offered_kbps, np.nan)
-        self.wait_s = _ridge([one, seen.airtime], seen.buffer_kbit / load_kbps, light, [0.004] * 2, 0.01).clip(1e-5)
+        wait_s = seen.buffer_kbit / load_kbps
+        self._wait_s = _ridge([one, seen.airtime], wait_s, wait_s < _BACKLOG_S, [0.004] * 2, 0.01).clip(1e-5)
         variance = ((seen.peak_cores - seen.used_cores) / _PEAK_SIGMAS) ** 2 - varying**2 * costs.cost_cv2
         per_packet, unit = 12 * varying**2 / (load_kbps * SLOT_S), (0.02 * need) ** 2
-        scale = per_packet + unit
+        scale = per_packet + unit + 4 * varying**2 * costs.cost_cv2
         packets, jitter = _ridge([per_packet / scale, unit / scale], variance / scale, light, [1, 0], 0.3).clip(0)
-        self.burst_kbit, self.jitter_cores = 12 * float(packets), float(0.02 * np.nanmean([*need, 0]) * jitter**0.5)
+        self._burst_kbit, self.jitter_cores = 12 * float(packets), float(0.02 * np.nanmean([*need, 0]) * jitter**0.5)
 
     def _tabulate(self) -> None:
         fades = self._link.fades(_SNR_DB[:, None], CAPS)
-        errors = (self._errors[0] + np.tensordot(self._errors[1:], _nearness(fades), 1)).clip(0, 0.9)
+        errors = np.tensordot(self._errors, _error_terms(fades), 1).clip(0, 0.9)
         cores = np.tensordot(self._cost, _cost_terms(fades), 1).clip(1e-6)
         kbps = fades.kbps * (1 - errors) / self._padding
         capacity, per_kbps = kbps @ FADE_WEIGHTS, cores / kbps
@@ -127,7 +143,7 @@ class CellModel:
             capacity_kbps=capacity,
             capacity_variance=(kbps - capacity[..., None]) ** 2 @ FADE_WEIGHTS,
             airtime_cores=fades.mean(cores),
-            hardest_cores=cores.max(axis=-1),
+            airtime_spread_cores=np.sqrt(np.maximum(cores**2 @ FADE_WEIGHTS - (cores @ FADE_WEIGHTS) ** 2, 0)),
             cost_cv2=(per_kbps / (per_kbps @ FADE_WEIGHTS)[..., None] - 1) ** 2 @ FADE_WEIGHTS,
             errors=fades.mean(errors),
         )
@@ -139,6 +155,10 @@ def _nearness(fades: Fades) -> Floats:
     return np.exp(np.multiply.outer(-1 / _EASING_DB, fades.spare_db), dtype=np.float32)
 
 
+def _error_terms(fades: Fades) -> Floats:
+    return np.array([np.ones_like(fades.mcs), *_nearness(fades), np.clip(fades.short_db / 2 - 0.25, 0, 1)])
+
+
 def _cost_terms(fades: Fades) -> Floats:
     block = fades.kbps / lte.UL_BLOCK_BITS[-1]
     qam16 = np.clip(fades.mcs - _FIRST_16QAM_MCS + 1, 0, 1)
@@ -146,8 +166,13 @@ def _cost_terms(fades: Fades) -> Floats:
 
 
 def _ridge(terms: ArrayLike, target: Floats, usable: Bools, guess: ArrayLike, pull: float) -> Floats:
-    """Least squares over the usable rows that are finite, pulled towards a guess."""
+    """Least squares over the usable rows that are finite, pulled towards a guess. Outliers count for little."""
     x, prior = np.asarray(terms), np.asarray(guess)
     rows = usable & np.isfinite(target + x.sum(axis=0))
-    x = x[:, rows]
-    return np.asarray(prior + np.linalg.solve(x @ x.T + pull * np.eye(len(x)), x @ (target[rows] - prior @ x)))
+    x, weight = x[:, rows], 1.0
+    gap = target[rows] - prior @ x
+    for _ in range(3):
+        step = np.linalg.solve((weight * x) @ x.T + pull * np.eye(len(x)), (weight * x) @ gap)
+        squares = (gap - step @ x) ** 2
+        weight = 1 / (1 + squares / (20 * np.median(squares) + 1e-18)) if squares.size else 1.0
+    return np.asarray(prior + step)

@@ -4,94 +4,126 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leanric import lte
 from leanric.arrays import Floats
+from vran_xapp.policies.adaptive.margin import TAIL
 from vran_xapp.policies.adaptive.model import CAPS, SLOT_S, CellModel, Costs
+from vran_xapp.policies.adaptive.reading import Reading
 from vran_xapp.policies.allocation import Options
 from vran_xapp.policies.objective import Objective
 
-SURPRISES = np.array([[0, -1.5, 1.5], [0, 0, 2.2]])
-"""Three cases for SNR and for load, in forecast errors: as forecast, a worse channel, and more traffic."""
-_CHANCES = np.array([0.67, 0.2, 0.13], np.float32)
-_CARRIED = np.array([0.1, 0.4, 0.7, 0.85, 1.0, 1.15, 1.4, 2, 3])
+_SURPRISE = 2.6
+SNR_CASES = np.array([[0], [-_SURPRISE], [_SURPRISE]])
+"""As forecast, worse and better, in forecast errors."""
+_CHANCES = np.array([0.8, 0.1, 0.1], np.float32)
+_CARRIED = np.array([0.02, 0.3, 0.5, 0.65, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3])
 """What a throttled cell could carry, over its load."""
 
 
 class Demand(NamedTuple):
+    """Columns of [cells, 1], to go with tables of [cells, options]."""
+
     snr_db: Floats
     """[cases, cells]"""
     kbps: Floats
-    """[cases, cells]"""
-    backlog_kbit: Floats
+    """[cases, cells, 1]"""
+    spread_kbps: Floats
+    """The forecast's error at a known SNR."""
+    backlog_kbps: Floats
+    """The rate that would clear the backlog in one period."""
     target_kbit: Floats
     dearness: Floats
     """Each cell's use of the CPU over the model's."""
-    period_s: float
 
 
 class Outlook:
     def __init__(self, model: CellModel, demand: Demand, objective: Objective, sigmas: float) -> None:
         """A share leaves `sigmas` standard deviations over the mean need."""
         self._model, self._demand, self._objective = model, demand, objective
-        costs = model.costs(demand.snr_db)
-        self._costs = Costs(*(table[0] for table in costs))
-        kbps = demand.kbps.astype(np.float32)[..., None]
-        airtime = np.minimum(kbps * costs.airtime_per_kbps, 1)
-        wait_kbit = kbps * (float(model.wait_s[0]) + float(model.wait_s[1]) * airtime)
-        missed, lost_kbps = self._queue(kbps, costs.capacity_kbps, costs.capacity_variance, wait_kbit)
-        self.missed, errors, lost_kbps = (_expected(table) for table in (missed, costs.errors, lost_kbps))
-        """[cells, caps]: the share of the period with the buffer over its target."""
+        cases = model.costs(demand.snr_db)
+        self._costs = costs = Costs(*(table[0] for table in cases))
+        kbps, airtime = demand.kbps[0], np.minimum(demand.kbps * cases.airtime_per_kbps, 1)
 
-        varying = airtime * costs.airtime_cores
-        cv2 = costs.cost_cv2[0] + model.burst_kbit / np.maximum(kbps[0] * SLOT_S, model.burst_kbit / 4 + 1e-3)
-        surprise = np.maximum(varying[2] - varying[0], varying[1] - varying[0]) / float(SURPRISES[1, 2])
-        spread = np.sqrt(varying[0] ** 2 * cv2 + surprise**2)
+        spare = cases.capacity_kbps - demand.kbps
+        doubt = (np.maximum(spare[0] - np.minimum(spare[1], spare[2]), 0) / _SURPRISE) ** 2 + demand.spread_kbps**2
+        bursts, wait_kbit = model.burst_variance(kbps), model.wait_kbit(kbps, airtime[0])
+        self._buffer = (demand.target_kbit, demand.backlog_kbps)
+        self.missed, lost_kbps = _queue(spare[0], costs.capacity_variance + bursts, doubt, wait_kbit, *self._buffer)
+        """[cells, caps]: the share of the period with the buffer over its target."""
+        errors = (_CHANCES @ cases.errors.reshape(len(_CHANCES), -1)).reshape(lost_kbps.shape)
+        service = objective.service(1 - self.missed, errors, lost_kbps, kbps)
+
+        varying, worse, better = airtime * cases.airtime_cores
+        per_kbps = costs.airtime_per_kbps * costs.airtime_cores
+        variance = varying**2 * costs.cost_cv2 + per_kbps**2 * (bursts + demand.spread_kbps**2)
+        variance += ((np.maximum(worse, better) - varying) / _SURPRISE) ** 2 + model.jitter_cores**2
         # Once throttled, a cell sends all the time. It must still drain its queue then, or it never recovers.
-        draining = self._carrying(1.1 * kbps[2] / costs.capacity_kbps[2], costs.airtime_cores[2]) - model.floor_cores
-        margin = np.minimum(np.maximum(varying[0] + sigmas * spread, draining), costs.hardest_cores.max(axis=0))
-        dearness = demand.dearness[:, None]
-        share = dearness * (1.005 * model.floor_cores + margin) + sigmas * model.jitter_cores
-        service = objective.service(1 - self.missed, errors, lost_kbps, demand.kbps[0])
-        used = dearness * (model.floor_cores + varying[0])
+        draining = self._carrying((kbps + np.sqrt(doubt)) / costs.capacity_kbps, costs.airtime_cores)
+        # A throttled slot leaves part of its arrivals behind, which matters as far as they could fill the buffer.
+        exposure = np.clip(kbps * (SLOT_S / 3) / demand.target_kbit, 0.1, 2)
+        own_sigmas = np.maximum(sigmas + np.log(exposure) / TAIL, 1)
+        margin = np.maximum(varying + own_sigmas * np.sqrt(variance), draining - model.floor_cores)
+        # However much arrives, a cell cannot send for more than all of the time.
+        margin = np.minimum(
+            margin, cases.airtime_cores.max(axis=0) + sigmas * (cases.airtime_spread_cores[1] + model.jitter_cores)
+        )
+        share = demand.dearness * (1.003 * model.floor_cores + margin)
+        used = demand.dearness * (model.floor_cores + varying)
         self.ample = Options(np.broadcast_to(CAPS, share.shape), share, service, used)
         """Each cap, with a share that seldom throttles."""
 
     def throttled(self, caps: Floats) -> Options:
         """Shares below a cell's need, with the cap that carries most for a core. `caps` is NaN where it may be any."""
-        model, kbps, costs = self._model, self._demand.kbps[0][:, None], self._costs
+        model, demand, costs = self._model, self._demand, self._costs
         thrifty = (costs.capacity_kbps / (model.floor_cores + costs.airtime_cores)).argmax(axis=1)
         cap = np.where(np.isnan(caps), thrifty, caps).astype(np.intp)[:, None]
-        costs = Costs(*(np.take_along_axis(table, cap, 1) for table in costs))
-        most = min(model.starved.sum(), 1)
+        costs = Costs(*np.array(costs)[:, np.arange(len(cap))[:, None], cap])
+        kbps, most, offset = demand.kbps[0], min(model.starved.sum(), 1), model.starved[1]
         part = np.minimum(_CARRIED * np.maximum(kbps / costs.capacity_kbps, 0.05), most)
-        share = self._demand.dearness[:, None] * self._carrying(part, costs.airtime_cores)
+        share = demand.dearness * self._carrying(part, costs.airtime_cores)
         # With airtime to spare a cell needs less, and so gets more of its need.
         airtime = np.minimum(kbps / (costs.capacity_kbps * part), 1)
-        eased = (part - model.starved[1]) * (model.floor_cores + costs.airtime_cores)
-        eased = np.minimum(eased / (model.floor_cores + airtime * costs.airtime_cores) + model.starved[1], most)
-        resent_kbit = kbps * SLOT_S * (1 / eased - 1)
-        queue = (kbps, costs.capacity_kbps * part, costs.capacity_variance * part**2, resent_kbit)
-        missed, lost_kbps = self._queue(*queue)
-        service = self._objective.service(1 - missed, 1 - eased, lost_kbps, kbps[:, 0])
+        relief = (model.floor_cores + costs.airtime_cores) / (model.floor_cores + airtime * costs.airtime_cores)
+        decoded = np.minimum((part - offset) * relief + offset, most)
+        resent_kbit = kbps * SLOT_S * (1 / decoded - 1)
+        doubt = np.ptp(demand.kbps, axis=0) ** 2 / (2 * _SURPRISE) ** 2 + demand.spread_kbps**2
+        variance = costs.capacity_variance * part**2 + model.burst_variance(kbps)
+        missed, lost_kbps = _queue(costs.capacity_kbps * part - kbps, variance, doubt, resent_kbit, *self._buffer)
+        service = self._objective.service(1 - missed, 1 - decoded, lost_kbps, kbps)
         return Options(np.broadcast_to(cap.astype(float), share.shape), share, service, share)
 
     def _carrying(self, part: Floats, airtime_cores: Floats) -> Floats:
         """The cores with which a throttled cell delivers this part of its capacity."""
         slope, offset = self._model.starved.tolist()
-        return (part - offset) / slope * (self._model.floor_cores + airtime_cores)
-
-    def _queue(self, kbps: Floats, capacity: Floats, variance: Floats, wait_kbit: Floats) -> tuple[Floats, Floats]:
-        """The time over the target, and the rate lost. A backlog's tail is Cramér's, with Siegmund's correction."""
-        demand = self._demand
-        target = demand.target_kbit.astype(np.float32)[:, None]
-        spare = capacity - kbps
-        drift = np.maximum(spare, 1e-3) * SLOT_S
-        variance = variance * SLOT_S**2 + kbps * (SLOT_S * self._model.burst_kbit) + 1e-3
-        overflow = np.exp(np.maximum(drift * (target + 0.583 * np.sqrt(variance)) / variance * -2, -30))
-        waiting = np.exp(np.maximum(-target / (wait_kbit + 1e-6), -30))
-        draining = (demand.backlog_kbit * SLOT_S / demand.period_s).astype(np.float32)[:, None] / drift
-        lost_kbps = np.maximum(-spare, 0) + 0.02 * kbps * overflow**4
-        return np.minimum(overflow + waiting + draining, 1), lost_kbps
+        return np.asarray((part - offset) / slope * (self._model.floor_cores + airtime_cores))
 
 
-def _expected(cases: Floats) -> Floats:
-    return np.asarray(_CHANCES @ cases.reshape(len(cases), -1)).reshape(cases.shape[1:])
+def missed_anyway(model: CellModel, seen: Reading, target_kbit: Floats) -> Floats:
+    """The time over target that the reported traffic would have had with no cap and CPU to spare."""
+    costs, kbps = model.costs(seen.snr_db, np.array(lte.MAX_UL_MCS)), seen.offered_kbps
+    wait_kbit = model.wait_kbit(kbps, np.minimum(kbps * costs.airtime_per_kbps, 1))
+    variance = costs.capacity_variance + model.burst_variance(kbps)
+    return _queue(costs.capacity_kbps - kbps, variance, np.zeros(1), wait_kbit, target_kbit, np.zeros(1))[0]
+
+
+def _queue(
+    spare: Floats, variance: Floats, doubt: Floats, wait_kbit: Floats, target_kbit: Floats, backlog_kbps: Floats
+) -> tuple[Floats, Floats]:
+    """The time over the target, and the rate lost.
+
+    `spare` is capacity less load, with a `variance` from slot to slot and a squared forecast error `doubt`.
+    A backlog's tail is Cramér's, with Siegmund's correction. Forecast errors have Laplace's long tails.
+    """
+    slots_kbps = variance / (2 * target_kbit / SLOT_S + 1.166 * np.sqrt(variance))
+    forecast_kbps, gap = np.sqrt(doubt / 2 + 1), np.abs(spare)
+    scale = np.sqrt(slots_kbps**2 + forecast_kbps**2)
+    tail, weight = _decay(gap / scale), 0.5 + 0.5 * slots_kbps / scale
+    overflow = np.where(spare > 0, weight * tail, 1 - (1 - weight) * tail)
+    missed = overflow + _decay(target_kbit / (wait_kbit + 1e-6)) + backlog_kbps / np.maximum(spare, 1)
+    lost_kbps = np.maximum(-spare, 0) + forecast_kbps / 2 * _decay(gap / forecast_kbps)
+    return np.minimum(missed, 1), lost_kbps
+
+
+def _decay(exponent: Floats) -> Floats:
+    """exp(−x), short of the underflows that are slow to compute."""
+    return np.asarray(np.exp(-np.minimum(exponent, 30)))

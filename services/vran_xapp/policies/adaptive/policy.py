@@ -10,17 +10,18 @@ from leanric.arrays import Bools, Floats, Ints
 from leanric.xapp import Controls, NodeInfo, Policy, Report
 from vran_xapp.policies.adaptive.forecast import Forecast
 from vran_xapp.policies.adaptive.knobs import Knobs, same
+from vran_xapp.policies.adaptive.margin import Margin
 from vran_xapp.policies.adaptive.model import CALM, CAPS, CellModel
-from vran_xapp.policies.adaptive.outlook import SURPRISES, Demand, Outlook
+from vran_xapp.policies.adaptive.outlook import SNR_CASES, Demand, Outlook, missed_anyway
 from vran_xapp.policies.adaptive.reading import MEASUREMENTS, Reading
-from vran_xapp.policies.allocation import Options
+from vran_xapp.policies.allocation import FEW_CELLS, Options
 from vran_xapp.policies.objective import Objective
 
 _CAP_STICKINESS = 0.001
 """The reward that a new cap must gain."""
 _SHARE_BAND = (-0.015, 0.01)
 """A share stays while the one wanted is within this part of it."""
-_POOLED_MARGIN = 0.5
+_POOLED_SIGMAS = 2
 _ROUNDING = 1 - 1e-6
 """Shares come back as float32, so their sum is kept this far inside the pool."""
 
@@ -29,21 +30,25 @@ class Adaptive(Policy):
     """Learns what each cell's traffic costs from the reports, and gives it that CPU and the MCS cap that suits it."""
 
     class Settings(Objective):
-        throttled_pct: float = Field(0.5, gt=0, le=10)
-        """The margin on shares is tuned until cells are throttled for this much of the time."""
-        cap_qos_points: float = Field(1, ge=0, le=100)
-        """While the pool has room, a cap may cost a cell at most this much of its time under the buffer target."""
+        qos_points: float = Field(0.8, gt=0, le=100)
+        """How much of `qos_met_pct` shares and caps may cost, on average. Equal service allows 1."""
+        qos_points_with_sleep: float = Field(0.3, gt=0, le=100)
+        """The same while any cell sleeps, because the energy xApp then takes its part."""
+        throttled_pct: float = Field(3, gt=0, le=20)
+        """For how much of the time cells may be throttled, on average, even where that costs no QoS."""
 
     measurements = MEASUREMENTS
 
     def __init__(self, node: NodeInfo, settings: Any = None) -> None:
         super().__init__(node, settings)
         cells = len(node.cells)
-        self._model, self._knobs = CellModel(), Knobs(cells)
+        self._model, self._margin, self._knobs = CellModel(), Margin(), Knobs(cells)
         self._snr_db = Forecast(cells, start=10, spread=3)
         self._load = Forecast(cells, start=0.5, spread=0.1)
         """As a share of the capacity at that SNR."""
-        self._dearness, self._sigmas = np.ones(cells), 3.0
+        self._dearness, self._target_kbit = np.ones(cells), node.cells.buffer_target_bytes * 0.008
+        self._roomy = False
+        """Whether the last plan had CPU for every cell."""
         self._ample = np.zeros(cells, bool)
         """Who was meant to have CPU enough, within a share of its own."""
 
@@ -89,50 +94,63 @@ class Adaptive(Policy):
         eased = np.where(now.throttled > CALM, floor, 0.7 * self._dearness + 0.3 * seen)
         self._dearness = np.where(measured, eased, self._dearness).clip(0.1, 10)
 
-        if (judged := now.throttled[self._ample & measured & (now.share > 0) & (now.throttled >= 0)]).size:
-            # A takeover throttles a cell whatever its margin, so no one cell may count for much.
-            target = self.settings.throttled_pct / 100
-            excess = np.minimum(judged, 10 * target).mean() / target - 1
-            self._sigmas = float(np.clip(self._sigmas + 0.01 * min(judged.size, 50) ** 0.5 * excess, 1, 10))
+        if self._roomy and (rows := measured & (now.throttled >= 0)).any():
+            self._tune(now._replace(snr_db=snr_db).rows(rows), rows, bool((now.asleep == 1).any()))
+
+    def _tune(self, seen: Reading, rows: Bools, sleeping: bool) -> None:
+        """The harm done is the time over target beyond what the same traffic would have had with no control."""
+        harm, settings = 0.0, self.settings
+        missed = np.where((seen.throttled > 0) | (seen.cap >= 0), np.fmax(1 - seen.met, 0), 0)
+        if missed.any():
+            unaided = missed_anyway(self._model, seen, self._target_kbit[rows])
+            harm = float(np.average(np.maximum(missed - unaided, 0), weights=np.fmax(seen.users, 1)))
+        allowed = settings.qos_points_with_sleep if sleeping else settings.qos_points
+        self._margin.tune(100 * harm / allowed, 100 * seen.throttled[self._ample[rows]] / settings.throttled_pct)
 
     def _capacity_kbps(self, snr_db: Floats) -> Floats:
         return 1 / self._model.costs(snr_db, np.array(lte.MAX_UL_MCS)).airtime_per_kbps
 
     def _demand(self, now: Reading, cells: Ints) -> Demand:
-        snr_db, load = (
-            forecast.mean[cells] + surprises[:, None] * forecast.spread[cells]
-            for forecast, surprises in zip((self._snr_db, self._load), SURPRISES, strict=True)
-        )
-        target_kbit = self.node.cells.buffer_target_bytes[cells] * 0.008
-        backlog_kbit = np.fmax(now.buffer_kbit[cells] - target_kbit, 0)
-        kbps = load * self._capacity_kbps(snr_db)
-        return Demand(snr_db, kbps, backlog_kbit, target_kbit, self._dearness[cells], self.node.period_s)
+        snr_db = self._snr_db.mean[cells] + SNR_CASES * self._snr_db.spread[cells]
+        capacity_kbps = self._capacity_kbps(snr_db)
+        target_kbit = self._target_kbit[cells]
+        backlog_kbps = np.fmax(now.buffer_kbit[cells] - target_kbit, 0) / self.node.period_s
+        # One jump inflates a cell's own error for long, and says little about the next.
+        spread = self._load.spread[cells]
+        spread = np.minimum(spread, 1.5 * np.sort(spread)[len(spread) // 2])
+        kbps, spread_kbps = self._load.mean[cells] * capacity_kbps, spread * capacity_kbps[0]
+        columns = np.array([*kbps, spread_kbps, backlog_kbps, target_kbit, self._dearness[cells]], np.float32)[
+            ..., None
+        ]
+        return Demand(snr_db, columns[: len(kbps)], *columns[len(kbps) :])
 
     def _plan(self, now: Reading, cells: Ints, held: Bools, pool: float, wanted: Floats) -> None:
         """Fill in these cells' shares and caps."""
         settings, price = self.settings, self.settings.cpu_weight
-        outlook = Outlook(self._model, self._demand(now, cells), settings, self._sigmas)
+        outlook = Outlook(self._model, self._demand(now, cells), settings, self._margin.sigmas)
         cap = np.fmin(now.cap[cells], lte.MAX_UL_MCS)
         fixed_cap, fixed_share = np.where(held[1], cap, np.nan), now.share[cells][held[0]]
         ample = outlook.ample
         ample = ample._replace(
             service=ample.service + np.where(held[1], 1e9, _CAP_STICKINESS)[:, None] * (CAPS == cap[:, None])
         )
-        harm = outlook.missed - outlook.missed.min(axis=1, keepdims=True) - settings.cap_qos_points / 100
-        plan = ample._replace(service=ample.service - 10 * np.maximum(harm, 0)).best(price)
+        plan = ample._replace(service=ample.service - (self._margin.urgency - 1) * outlook.missed).best(price)
 
         # A share that someone else holds takes its part of the pool, whatever the plan.
         free = np.flatnonzero(~held[0])
         pool = max(pool - np.where(np.isnan(fixed_share), plan.used[held[0], 0], fixed_share).sum(), 0)
         wanted[:, cells] = plan.share[:, 0], plan.cap[:, 0]
-        self._ample[:] = False
+        self._ample[:], self._roomy = False, True
         # Cells wake before shares rise, so a pool that is nearly full would refuse a rise.
         waking = np.fmin(np.nansum(now.share[now.asleep == 1]), 2 * plan.share.max())
         if plan.share[free].sum() + waking <= pool:
             self._ample[cells[free]] = True
         elif free.size:
-            room = pool - _POOLED_MARGIN * np.linalg.norm((plan.share - plan.used)[free])
+            # A few cells do better to be throttled now and then than to pay for a margin.
+            spread = float(np.linalg.norm((plan.share - plan.used)[free])) / self._margin.sigmas
+            room = pool - _POOLED_SIGMAS * max(1 - FEW_CELLS / free.size, 0) * spread
             if plan.used[free].sum() > room:
+                self._roomy = False
                 throttled = outlook.throttled(fixed_cap)
                 throttled.service[held[1]] += 1e9
                 options = Options(*(table[free] for table in ample.pooled().joined(throttled)))

@@ -14,12 +14,14 @@ _COLUMNS = {
     kpm.UL_MCS: 1.0,
     kpm.PRB_UL: 0.01,
     kpm.UL_BUFFER: 0.008,
+    kpm.UL_BUFFER_MET: 0.01,
     kpm.UL_DECODE_ERRORS: 0.01,
     kpm.CPU_USED: 1.0,
     kpm.CPU_PEAK: 1.0,
     kpm.CPU_THROTTLED: 0.01,
     kpm.CPU_SHARE: 1.0,
     kpm.MAX_MCS: 1.0,
+    kpm.CONNECTED: 1.0,
     kpm.ASLEEP: 1.0,
 }
 MEASUREMENTS = tuple(_COLUMNS)
@@ -36,12 +38,14 @@ class Reading(NamedTuple):
     mcs: Floats
     airtime: Floats
     buffer_kbit: Floats
+    met: Floats
     errors: Floats
     used_cores: Floats
     peak_cores: Floats
     throttled: Floats
     share: Floats
     cap: Floats
+    users: Floats
     asleep: Floats
 
     @classmethod
