@@ -33,6 +33,9 @@ class StubNode:
         self._link.send(codec.encode_outcome(self._lease, request.id, []))
         return elapsed_s
 
+    def send(self, frame: bytes) -> None:
+        self._link.send(frame)
+
     def close(self) -> None:
         self._link.close()
 

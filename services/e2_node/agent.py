@@ -162,6 +162,8 @@ class Agent:
     def _obey(self, command: messages.NodeCommand) -> None:
         if command.HasField("status_first"):
             self._status_first = command.status_first
+            if self._network.step_count:
+                self.send_status()
             return
         refusal = ""
         try:

@@ -66,7 +66,8 @@ class ControlLog:
         self._database = open_database(self._path, _SCHEMA)
         self._database.execute("PRAGMA synchronous = NORMAL")
         newest = self._database.execute("SELECT id, at FROM log ORDER BY id DESC LIMIT 1").fetchone()
-        self._last_id, self._last_at = newest or (0, 0.0)
+        self._last_id: int = newest[0] if newest else 0
+        self._last_at: float = newest[1] if newest else 0.0
 
     def rows(self, at: float, entry: Logged) -> list[Row]:
         """Number a batch's controls. Their times never go back, even if the clock does, so `page` can bisect them."""

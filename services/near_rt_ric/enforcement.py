@@ -96,7 +96,7 @@ def _appoint(registry: Registry, nodes: list[Node]) -> None:
         for rule, each in node.warden.sleep_rules.items():
             if rule.daily_kwh is not None:
                 each.part = int(each.scope.sum()) / max(1, in_scope(rule))
-        registry.send(node, messages.encode("node_command", status_first=bool(rules)))
+        registry.send(node, messages.encode("node_command", status_first=bool(pins or rules)))
         _give(registry, node, node.warden.first_orders)
         observe(registry, node)
         if not (pins or rules):

@@ -4,7 +4,8 @@ from leanric.e2.messages import Message
 from near_rt_ric import enforcement
 from near_rt_ric.registry import Lease, Node, Registry
 
-_STATUSES_KEPT = 16
+_STATUSES_KEPT = 256
+"""Of a node, while the front process does not fetch them."""
 
 
 def report(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
@@ -32,10 +33,12 @@ def answered(registry: Registry, lease: Lease) -> None:
 def status(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
     latest = node.status = message.node_status
     frames = registry.news.setdefault(node.name, {}).setdefault("statuses", [])
-    frames[:] = *frames[1 - _STATUSES_KEPT :], frame
+    frames.append(frame)
+    del frames[:-_STATUSES_KEPT]
     if latest.step != node.step:
         node.step, node.time_s = latest.step, latest.time_s
-        enforcement.observe(registry, node)
+        if not node.orders:  # or it was measured before they came, and they would be given again
+            enforcement.observe(registry, node)
 
 
 def survey(registry: Registry, node: Node, message: Message, frame: bytes) -> None:

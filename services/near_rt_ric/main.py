@@ -76,8 +76,10 @@ def main() -> None:
 
 
 def _serve_front(pipe: Connection, core: Core, loop: Loop, shutdown: Shutdown) -> None:
-    answer_calls(pipe, core, loop)
-    shutdown.requested = True  # a RIC that no operator can reach must not go on
+    try:
+        answer_calls(pipe, core, loop)
+    finally:
+        shutdown.requested = True  # a RIC that no operator can reach must not go on
 
 
 def _front(settings: RicSettings, token: str, listener: socket.socket, pipe: Connection) -> None:

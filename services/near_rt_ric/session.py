@@ -1,11 +1,11 @@
 """Setup, and the end of a session."""
 
-import json
 import logging
 import re
 from typing import Any
 
 import numpy as np
+from pydantic_core import from_json
 
 from leanric.e2 import codec, messages
 from leanric.e2.keys import Role
@@ -117,8 +117,8 @@ def _check(registry: Registry, role: Role, version: int, name: str) -> None:
 
 def _json_object(text: str, what: str) -> dict[str, Any]:
     try:
-        value = json.loads(text or "{}")
-    except (ValueError, RecursionError):
+        value = from_json(text or "{}")  # which refuses nesting too deep to cross the pipe
+    except ValueError:
         value = None
     if not isinstance(value, dict):
         raise BadMessage(f"{what} is not a JSON object")

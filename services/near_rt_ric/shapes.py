@@ -202,7 +202,8 @@ class CellHistory(View):
 
 
 _FIGURES: dict[str, Any] = {
-    name: (type(value) | None, ...) for name, value in summarise(Totals(), Totals())["baseline"].items()
+    name: ((bool if isinstance(value, bool) else float) | None, ...)
+    for name, value in summarise(Totals(), Totals())["baseline"].items()
 }
 Figures = create_model("Figures", __base__=View, **_FIGURES)
 Summary = create_model("Summary", __base__=Figures, baseline=(Figures | None, ...))

@@ -21,8 +21,8 @@ def test_an_acknowledgement_means_applied_and_logged():
     lease = bus.join("app")
     assert failures(bus.control("app", lease, Controls().sleep(0, "quiet"))) == []
     assert not bus.node.network.on[0]
-    ((request, failed),) = bus.logged
-    assert (request.controls.reasons, failed) == (["quiet"], [])
+    (entry,) = bus.logged
+    assert (entry.controls.reasons, entry.failures) == (["quiet"], [])
 
 
 def test_an_unknown_cell_or_a_nan_fails_alone():

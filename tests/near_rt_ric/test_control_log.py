@@ -1,53 +1,72 @@
 import sqlite3
 from contextlib import closing
+from itertools import product
+from random import Random
 
 import pytest
 
-from leanric.e2.rc import Controls
+from leanric.e2.rc import Cause, Controls, Failure
 from leanric.errors import UserError
-from near_rt_ric import control_log
-from near_rt_ric.control_log import ControlLog
+from near_rt_ric import core
+from near_rt_ric.control_log import ControlLog, Filter
+from near_rt_ric.registry import Logged
 from tests.bus import Bus
 
 
-def logged(path, batches, step=None, **options):
+def logged(folder, batches, step=None, **options):
     bus = Bus()
     lease = bus.join("app")
-    with closing(ControlLog(path, bus.counts, **options)) as log:
-        bus.registry.record = log.record
-        for controls in batches:
-            bus.control("app", lease, controls, step=step)
-    return log, bus.counts
+    for controls in batches:
+        bus.control("app", lease, controls, step=step)
+    with closing(ControlLog(folder, **options)) as log:
+        log.write([row for entry in bus.logged for row in log.rows(0, entry)])
+    return log
 
 
 def test_each_control_is_a_row_with_its_reason_and_outcome(tmp_path):
-    log, _ = logged(tmp_path / "log.db", [Controls().sleep([0, 99], "quiet")])
-    failed, applied = log.page(10, None)
-    shown = ("xapp", "node", "step", "action", "cell", "reason", "outcome", "cause")
-    assert [applied[key] for key in shown] == ["app", "node-0", 1, "sleep", 0, "quiet", "applied", None]
-    assert (failed["cause"], failed["detail"]) == ("control-message-invalid", "there is no cell 99")
+    failed, applied = logged(tmp_path, [Controls().sleep([0, 99], "quiet")]).page(Filter(), 10)
+    assert applied[2:] == ("node-0", "app", 1, 43220, "sleep", 0, 0, "quiet", "applied", None, None)
+    assert (failed.cause, failed.detail) == ("control-message-invalid", "there is no cell 99")
 
 
 def test_only_the_newest_rows_are_kept_across_restarts(tmp_path):
-    logged(tmp_path / "log.db", [Controls().wake(range(100))], max_rows=150)
-    log, _ = logged(tmp_path / "log.db", [Controls().wake(range(100))], max_rows=150)
-    assert [row["id"] for row in log.page(1000, None)] == list(range(200, 50, -1))
-    assert [row["id"] for row in log.page(2, 100)] == [99, 98]
+    logged(tmp_path, [Controls().wake(range(100))], max_rows=150)
+    log = logged(tmp_path, [Controls().wake(range(100))], max_rows=150)
+    assert [row.id for row in log.page(Filter(), 1000)] == list(range(200, 50, -1))
+    assert [row.id for row in log.page(Filter(), 2, before=100)] == [99, 98]
+
+
+def test_every_mix_of_filters_finds_the_newest_matches(tmp_path):
+    random, rows = Random(1), []
+    with closing(ControlLog(tmp_path)) as log:
+        for at in range(300):
+            controls = Controls([random.randint(1, 2)], [random.randrange(3)], [0.0], [""])
+            failures = [Failure(0, Cause.OVERRULED, "no")] * random.randrange(2)
+            rows += log.rows(at, Logged(random.choice("mn"), random.choice("xy"), 1, 0.0, controls, failures))
+        log.write(rows)
+    for values in product(*([None, value] for value in Filter("n", "x", "wake", "failed", 2, 100, 250))):
+        wanted = Filter(*values)
+        equal = {key: value for key, value in zip(Filter._fields[:5], values, strict=False) if value is not None}
+        matches = [row for row in rows[wanted.since : wanted.until] if equal.items() <= row._asdict().items()]
+        assert log.page(wanted, 5) == matches[::-1][:5]
 
 
 def test_a_step_too_large_for_sqlite_is_logged_all_the_same(tmp_path):
-    log, _ = logged(tmp_path / "log.db", [Controls().wake(0)], step=2**64 - 1)
-    assert log.page(1, None)[0]["cause"] == "control-timer-expired"
+    log = logged(tmp_path, [Controls().wake(0)], step=2**64 - 1)
+    assert log.page(Filter(), 1)[0].cause == "control-timer-expired"
 
 
-def test_what_cannot_wait_in_memory_is_counted(tmp_path, monkeypatch):
-    monkeypatch.setattr(control_log, "MAX_UNWRITTEN_ROWS", 5)
-    log, counts = logged(tmp_path / "log.db", [Controls().wake(range(6)), Controls().wake(0)])
-    assert (counts["controls_unlogged"], len(log.page(10, None))) == (6, 1)
+def test_what_cannot_wait_in_memory_is_counted(monkeypatch):
+    monkeypatch.setattr(core, "MAX_UNSENT_ROWS", 5)
+    bus = Bus()
+    facade, lease = core.Core(bus.ric), bus.join("app")
+    for controls in (Controls().wake(range(6)), Controls().wake(0)):
+        bus.control("app", lease, controls)
+    assert (len(facade.news(unlogged=0).log), bus.counts["controls_unlogged"]) == (1, 6)
 
 
 def test_a_later_format_is_refused(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "log.db")) as database:
+    with closing(sqlite3.connect(tmp_path / "controls.db")) as database:
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(UserError, match="has format 2"):
-        logged(tmp_path / "log.db", [])
+        ControlLog(tmp_path)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from e2_node.agent import setup_request
 from leanric.e2 import kpm, messages
 from leanric.e2.rc import Cause, Controls
-from near_rt_ric.views import xapp_view
+from near_rt_ric.core import Core
 from tests.bus import Bus
 from tests.networks import running_node
 
@@ -55,8 +55,8 @@ def test_a_node_obeys_only_the_replica_that_took_it_over():
     assert bus.control("app", old, Controls().sleep(4))[0].refusal.cause == Cause.REQUEST_ID_UNKNOWN
     assert not bus.control("standby", new.id, Controls().sleep(2))[0].failures
     assert bus.node.network.on[[0, 2, 4]].tolist() == [True, False, True]
-    view = xapp_view(bus.registry.xapps["app"])
-    assert (view.state, view.nodes, view.replicas) == ("running", ["node-0"], [["node-0"], []])
+    view = Core(bus.ric).news(unlogged=0).xapps[0]
+    assert (view.online, view.replicas) == (True, [["node-0"], []])
 
 
 def test_a_lockstep_node_stays_with_its_replica():

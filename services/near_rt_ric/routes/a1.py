@@ -18,6 +18,7 @@ MAX_POLICIES = 1000
 MAX_ID_CHARS = 100
 
 _EXAMPLE = {"scope": {"taIList": [{"plmnId": PLMN, "tac": "000001"}]}, "esObjectives": {"esPercentage": 10}}
+_BODIES: list[Any] = [{key: schema[key] for key in schema if key != "$schema"} for schema in POLICY_SCHEMAS.values()]
 _POLICY = "/{policyTypeId}/policies/{policyId}"
 
 TypeId = Annotated[str, Path(alias="policyTypeId", examples=list(POLICY_SCHEMAS))]
@@ -68,7 +69,7 @@ def a1_routes(console: Console) -> APIRouter:
     def put_policy(
         kind: TypeId,
         name: PolicyId,
-        body: Annotated[dict[str, Any], Body(examples=[_EXAMPLE])],
+        body: Annotated[dict[str, Any], Body(examples=[_EXAMPLE], json_schema_extra={"anyOf": _BODIES})],
         response: Response,
         destination: Destination = None,
     ) -> dict[str, Any]:

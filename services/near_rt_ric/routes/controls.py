@@ -26,7 +26,7 @@ async def _filter(
     since: Annotated[datetime | None, Query(description="From this wall time on; UTC if it names no zone")] = None,
     until: Annotated[datetime | None, Query(description="Before this wall time")] = None,
 ) -> Filter:
-    times = (at and at.replace(tzinfo=at.tzinfo or UTC).timestamp() for at in (since, until))
+    times = (at.replace(tzinfo=at.tzinfo or UTC).timestamp() if at else None for at in (since, until))
     return Filter(node, xapp, action, outcome, cell, *times)
 
 

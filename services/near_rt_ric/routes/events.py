@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from near_rt_ric import views
@@ -13,9 +13,8 @@ from near_rt_ric.console import Console
 MAX_STREAMS = 100
 EVERY_S = 0.5
 
-
-class EventResponse(StreamingResponse):
-    media_type = "text/event-stream"
+_EVENT = {"event": {"enum": ["state", "controls", "changed"]}, "data": {"type": "string", "description": "JSON"}}
+_CONTENT = {"text/event-stream": {"schema": {"type": "object", "properties": _EVENT}}}
 
 
 class _Reader:
@@ -61,12 +60,12 @@ def event_routes(console: Console) -> APIRouter:
         finally:
             readers.remove(reader)
 
-    @routes.get("/events", response_class=EventResponse)
-    async def follow_events(count: Annotated[int | None, Query(ge=1, examples=[3])] = None) -> EventResponse:
+    @routes.get("/events", response_class=StreamingResponse, responses={200: {"content": _CONTENT}})
+    async def follow_events(count: Annotated[int | None, Query(ge=1, examples=[3])] = None) -> Response:
         """Twice a second: `state`, and when there is news, `controls` and `changed`. It ends after `count` events."""
         if len(readers) >= MAX_STREAMS:
             raise HTTPException(503, f"{MAX_STREAMS} event streams are open already")
-        return EventResponse(stream(count), headers={"X-Accel-Buffering": "no"})
+        return StreamingResponse(stream(count), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
     return routes
 

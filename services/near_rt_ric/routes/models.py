@@ -79,6 +79,7 @@ async def _body(request: Request) -> bytes:
 
 def _is_onnx(file: bytes) -> bool:
     try:
-        return {field.field_number for field in UnknownFieldSet(Empty.FromString(file))} >= _ONNX_FIELDS
+        fields = UnknownFieldSet(Empty.FromString(file))
     except DecodeError:
         return False
+    return {fields[index].field_number for index in range(min(len(fields), 1000))} >= _ONNX_FIELDS

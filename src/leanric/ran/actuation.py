@@ -162,7 +162,7 @@ class Actuator:
         floor = min(network.topology.decoder.floor_cores, network.pool_cores / (np.count_nonzero(network.on) + 1))
         room = network.pool_cores - floor * np.count_nonzero(network.on & ~limited)
         ordered = [other for other, owner in self._quota_by.items() if owner == RIC and limited[other]]
-        if ordered and quota[ordered].sum() < room - floor:  # the RIC's shares shrink only if nothing else will do
+        if ordered and quota[ordered].sum() <= network.pool_cores - floor:  # the RIC's shares shrink last
             room, limited[ordered] = room - quota[ordered].sum(), False
         taken = quota[limited].sum()
         if taken > room - floor:
