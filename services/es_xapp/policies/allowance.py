@@ -1,4 +1,4 @@
-"""Prices a failing UE so that sleeping costs no more service than the operator allows."""
+"""Prices a failing UE so that sleeping costs about as much service as the operator allows."""
 
 import math
 
@@ -6,51 +6,56 @@ import numpy as np
 
 from es_xapp.policies.risk import ul_risk
 from leanric.arrays import Bools, Floats, Ints
-from leanric.xapp import Report, kpm
+from leanric.xapp import NodeInfo, Report, kpm
 
 _SETTLING_S = 6 * 3600.0
-_LOST_BITS_PER_MISS = 0.6  # equal service allows fewer lost bits than misses of QoS
+_SHARES = np.array([1, 0.5, 0.1])
+"""Of the allowance, for missed QoS, lost bits and outage: the proportions of equal service."""
 
 
 class Allowance:
-    """An integral controller: the price doubles about every 80 minutes in which twice the allowance is spent."""
+    """An integral controller: the price doubles in four hours of spending twice the allowance."""
 
-    def __init__(self, qos_loss_pct: float, target_bytes: Floats) -> None:
-        self._allowed, self._target_bytes = qos_loss_pct / 100, target_bytes
-        self._debt = np.zeros(2)
-        """For QoS and for bits."""
+    def __init__(self, node: NodeInfo, qos_loss_pct: float) -> None:
+        self._node, self._allowed = node, _SHARES * qos_loss_pct / 100
+        self.debt: Floats = np.zeros(len(_SHARES))
 
     @property
     def factor(self) -> float:
-        return math.exp(self._debt.max())
+        return math.exp(self.debt.max())
 
-    def spend(self, seconds: float, report: Report, load: Floats) -> None:
-        """Only overload that a sleeping cell could have spared is counted, and no fault of the CPU."""
-        spent = np.zeros(2)
-        serving = report[kpm.UE_CELL]
-        busy = (load[0] > 1) | (report[kpm.UL_BUFFER_MET] < 99.8)
-        if len(serving) and busy.any():
-            ues = np.flatnonzero(busy[serving] & (serving >= 0))
-            cell, need = serving[ues], report[kpm.UE_PRB_DL][ues] / 100
-            neighbours, rsrp_dbm = report[kpm.UE_NEIGHBOURS][ues], report[kpm.UE_RSRP][ues]
-            strongest = np.fmax.reduce(rsrp_dbm, axis=1, keepdims=True)
-            guest = ((rsrp_dbm > strongest - 3) & (report[kpm.ASLEEP][neighbours] == 1)).any(axis=1)
-            ours = np.bincount(cell, guest, len(busy))[cell] > 0
-            starved = _starved(need, cell) if load[0].max() > 1 else 0
-            late = np.fmax(1 - report[kpm.UL_BUFFER_MET] / 100, 0)
-            unthrottled = ul_risk(load[1], report[kpm.UL_OFFERED], self._target_bytes, 0)
-            late = np.where(report[kpm.CPU_THROTTLED] > 0, np.minimum(late, unthrottled), late)[cell]
-            lost = 1 - 1 / np.maximum(load[0, cell], 1)
-            demand = np.fmax(report[kpm.UE_DEMAND_DL], 0)
-            spent[0] = np.maximum(starved, late) @ ours / len(serving)
-            spent[1] = (lost * demand[ues]) @ ours / max(demand.sum(), 1e-9) / _LOST_BITS_PER_MISS
-        self._debt = np.clip(self._debt + (spent / self._allowed - 1) * (seconds / _SETTLING_S), -1.5, 3)
+    def spend(self, report: Report, load: Floats) -> None:
+        """Only what a sleeping cell could have spared is counted, and no fault of the CPU."""
+        serving, spent = report[kpm.UE_CELL], np.zeros(len(_SHARES))
+        late = np.fmax(1 - report[kpm.UL_BUFFER_MET] / 100, 0)
+        throttled = report[kpm.CPU_THROTTLED] > 0
+        if throttled.any():
+            expected = ul_risk(load[1], report[kpm.UL_OFFERED], self._node.cells.buffer_target_bytes, 0)
+            late = np.where(throttled, np.minimum(late, expected), late)
+        ues = np.flatnonzero(((load[0] > 1) | (late > 0.002))[serving] | (serving < 0))
+        if ues.size:
+            cell, rsrp_dbm = serving[ues], report[kpm.UE_RSRP][ues]
+            asleep = report[kpm.ASLEEP].take(report[kpm.UE_NEIGHBOURS][ues]) == 1
+            # A guest hears a sleeping cell about as well as any.
+            guest = np.fmax.reduce(np.where(asleep, rsrp_dbm, -np.inf), axis=1, initial=-np.inf)
+            guest = guest >= np.fmax.reduce(rsrp_dbm - 3, axis=1, initial=self._node.min_rsrp_dbm)
+            ours = (np.bincount(cell + 1, guest)[cell + 1] > 0) & (cell >= 0)
+            spent[2] = np.count_nonzero(guest & (cell < 0)) / len(serving)
+            ues, cell = ues[ours], cell[ours]
+            missed = late[cell]
+            if load.max() > 1:
+                missed = np.maximum(missed, _starved(report[kpm.UE_PRB_DL][ues] / 100, cell))
+                demand = np.fmax([report[kpm.UE_DEMAND_DL], report[kpm.UE_DEMAND_UL]], 1e-9)
+                lost = demand[:, ues] * (1 - 1 / np.maximum(load[:, cell], 1))
+                spent[1] = (lost.sum(axis=1) / demand.sum(axis=1)).max()
+            spent[0] = missed.sum() / len(serving)
+        self.debt = np.clip(self.debt + (spent / self._allowed - 1) * (self._node.period_s / _SETTLING_S), -1.5, 3)
 
 
 def _starved(need: Floats, cell: Ints) -> Bools:
     """Round robin serves a UE in full if its cell could give everyone as much as that, or what they ask."""
     order = np.lexsort((need, cell))
-    need, cell = need[order], cell[order]
+    need, cell = np.fmax(need[order], 0), cell[order]
     before = np.cumsum(need) - need
     first, end = np.searchsorted(cell, cell), np.searchsorted(cell, cell, side="right")
     starved = np.empty(len(need), dtype=bool)

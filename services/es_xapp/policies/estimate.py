@@ -24,6 +24,7 @@ _SINR = 10 ** (_GRID_DB / 10)
 _CQI = np.searchsorted(lte.CQI_SINR, _SINR, side="right")
 _DL_BPS = np.where(_CQI > 0, lte.CQI_RATE_BPS[_CQI - 1], lte.CQI_RATE_BPS[0] * _SINR / lte.CQI_SINR[0])
 _DL_PER_KBPS = _blur(1000 / _DL_BPS, 3).astype(np.float32)
+_DL_PER_KBPS_LATER = _blur(1000 / _DL_BPS, 9 * _PER_DB).astype(np.float32)
 _DL_SLOPE = (-np.gradient(_DL_PER_KBPS, np.log(_SINR))).astype(np.float32)
 # srsLTE's uplink gains an MCS for each 0.65 dB, and loses about 9% to padding and retransmissions.
 _MCS = np.clip(_GRID_DB / 0.65, 0, lte.MAX_UL_MCS).astype(int)
@@ -42,6 +43,11 @@ def dl_need(demand_kbps: Floats, sinr: Floats) -> tuple[Floats, Floats]:
     return demand_kbps * _DL_PER_KBPS[row], demand_kbps * _DL_SLOPE[row]
 
 
+def dl_need_later(demand_kbps: Floats, sinr: Floats) -> Floats:
+    """What to expect of a UE that is handed over: it moves on, and the node no longer keeps it on its best cell."""
+    return demand_kbps * _DL_PER_KBPS_LATER[_row(10 * np.log10(sinr))]
+
+
 def ul_load(demand_kbps: Floats, snr_db: Floats) -> Floats:
     """The airtime of a cell's whole uplink, at its UEs' mean SNR weighted by demand."""
     return np.asarray(demand_kbps * np.interp(snr_db, _GRID_DB, _UL_PER_KBPS))
@@ -54,7 +60,7 @@ def ul_need(demand_kbps: Floats, snr_db: Floats, cell_snr_db: Floats) -> Floats:
 
 
 def milliwatts(level_dbm: Floats) -> Floats:
-    return np.asarray(np.exp(level_dbm * np.float32(np.log(10) / 10)))
+    return np.asarray(np.fmax(np.exp(level_dbm * np.float32(np.log(10) / 10)), np.float32(1e-30)))
 
 
 class Estimate:
@@ -62,8 +68,8 @@ class Estimate:
 
     def __init__(self, node: NodeInfo) -> None:
         self.node = node
-        frequencies, self.carrier = np.unique(node.cells.frequency_ghz, return_inverse=True)
-        self.carriers = len(frequencies)
+        frequencies, carrier = np.unique(node.cells.frequency_ghz, return_inverse=True)
+        self.carrier, self.carriers = carrier.astype(np.int16), len(frequencies)
         self.noise_mw = 10 ** (node.noise_dbm / 10)
         self._reference_dbm = np.full(len(node.cells), 43 - lte.SUBCARRIERS_DB, dtype=np.float32)
 
@@ -84,10 +90,19 @@ class Estimate:
         loss_db = self._reference_dbm[cell] - rsrp_dbm
         return np.asarray(np.minimum(35 - 0.2 * loss_db, 119.9 - loss_db))
 
+    def cell_snr_db(self, report: Report) -> Floats:
+        """Each cell's uplink SNR, and a typical one where it has no UEs."""
+        return np.where(np.isnan(report[kpm.UL_SNR]), 12.0, report[kpm.UL_SNR])
+
+    def total_mw(self, heard_mw: Floats, carrier: Ints) -> Floats:
+        """[UEs, carriers]: the noise and all that a UE hears. Both arguments are [UEs, neighbours]."""
+        sums = [np.einsum("nk,nk->n", heard_mw, carrier == f) for f in range(self.carriers)]
+        return np.asarray(np.stack(sums, axis=1) + self.noise_mw)
+
     def dl_needs(self, report: Report, ues: Ints, activity: Floats) -> Floats:
         """[UEs, neighbours]: the PRBs that each UE would take in each cell, while the others send `activity`."""
         neighbours, signal_mw = report[kpm.UE_NEIGHBOURS][ues], milliwatts(report[kpm.UE_RSRP][ues])
         heard_mw = signal_mw * activity[neighbours]
-        channel = self.carrier[neighbours] + self.carriers * np.arange(len(ues))[:, None]
-        others_mw = np.bincount(channel.ravel(), heard_mw.ravel())[channel] - heard_mw
-        return dl_need(report[kpm.UE_DEMAND_DL][ues, None], signal_mw / (others_mw + self.noise_mw))[0]
+        carrier = self.carrier[neighbours]
+        rivals_mw = np.take_along_axis(self.total_mw(heard_mw, carrier), carrier, axis=1) - heard_mw
+        return dl_need(report[kpm.UE_DEMAND_DL][ues, None], signal_mw / np.maximum(rivals_mw, self.noise_mw))[0]

@@ -1,16 +1,16 @@
 """Finds other cells for UEs, and keeps count of the load that each move shifts."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from es_xapp.policies.estimate import Estimate, ul_load, ul_need
 from leanric import lte
-from leanric.arrays import Bools, Floats, Ints
+from leanric.arrays import Bools, Floats
 from leanric.xapp import Controls, Report, kpm
 
 _CHOICES = 6
-_EMPTY_CELL_SNR_DB = 12.0
 
 
 class _Option(NamedTuple):
@@ -40,7 +40,7 @@ class Placement:
         ues = np.flatnonzero(sources[serving] & (serving >= 0))
         cell, rsrp_dbm = report[kpm.UE_NEIGHBOURS][ues], report[kpm.UE_RSRP][ues]
         dl = estimate.dl_needs(report, ues, lte.activity(awake, np.minimum(load[0], 1)))
-        cell_snr_db = np.where(np.isnan(report[kpm.UL_SNR]), _EMPTY_CELL_SNR_DB, report[kpm.UL_SNR])
+        cell_snr_db = estimate.cell_snr_db(report)
         ul = ul_need(report[kpm.UE_DEMAND_UL][ues, None], estimate.ul_snr_db(cell, rsrp_dbm), cell_snr_db[cell])
         own, usable = cell == serving[ues, None], awake[cell] & (rsrp_dbm >= node.min_rsrp_dbm)
         choices = _CHOICES if node.max_ues_per_cell > 4 * len(serving) / len(awake) else cell.shape[1]
@@ -63,57 +63,38 @@ class Placement:
         """The highest of downlink, uplink, and UEs over capacity."""
         return float(max(self._dl[cell], self._ul[cell], self._count[cell] / self._capacity))
 
-    def evacuate(self, cell: int, limit: float, ue_limit: float = 1.0) -> int | None:
-        """Move all of a cell's UEs, each to where it takes least, and return how many. None if one finds no room."""
+    def evacuate(self, cell: int, limit: float, ue_limit: float = 1.0) -> bool:
+        """Move all of a cell's UEs, each to where it takes least, or none if one finds no room."""
         members = self._members.get(cell, {})
         if len(members) != self._count[cell]:
-            return None
+            return False
         self._open[cell] = False
         moved: list[tuple[int, _Option, tuple[int, str] | None]] = []
         for ue in sorted(members, key=lambda ue: self._options[ue][0].count(-1), reverse=True):
-            target = next((option for option in self._targets(ue) if self._fits(option, limit, limit, ue_limit)), None)
+            target = next((option for option in self._targets(ue) if self._fits(option, limit, ue_limit)), None)
             if target is None:
                 self._undo(moved)
                 self._open[cell] = True
-                return None
+                return False
             moved.append((ue, members[ue], self._moves.get(ue)))
             self._move(ue, cell, target, f"cell {cell} is going to sleep")
-        return len(moved)
+        return True
 
-    def relieve(self, cell: int, dl_limit: float, ul_limit: float, dearest: float) -> None:
-        """Move the UEs that cost least elsewhere, until a cell is within `limit` or none can move."""
-        reason = f"cell {cell} is at {100 * self.load(cell):.0f}% load"
-        while True:
-            dl_over, ul_over = self._dl[cell] > dl_limit, self._ul[cell] > ul_limit
-            # A move must leave the target well below where the source was.
-            limits = dl_limit, max(ul_limit, self._ul[cell] - 0.15)
-            offers = [
-                ((target.dl + target.ul - here.dl - here.ul + 0.01) / relief, ue, target)
-                for ue, here in self._members.get(cell, {}).items()
-                if (relief := dl_over * here.dl + ul_over * here.ul) > 0.01
-                and (target := next((o for o in self._targets(ue) if self._fits(o, *limits, 1.0)), None))
-            ]
-            if not offers or min(offers)[0] > (4 if self.load(cell) > 0.95 else dearest):
-                return
-            _, ue, target = min(offers)
-            self._move(ue, cell, target, reason)
-
-    def hand_over(self, controls: Controls) -> tuple[Ints, Ints]:
-        """Add the moves to `controls`, and return their UEs and cells."""
-        for ue, (cell, reason) in self._moves.items():
-            controls.hand_over(ue, cell, reason)
-        return np.array(list(self._moves), dtype=int), np.array([cell for cell, _ in self._moves.values()], dtype=int)
+    def hand_over(self, controls: Controls) -> None:
+        for reason, moves in groupby(sorted(self._moves.items(), key=lambda move: move[1][1]), lambda move: move[1][1]):
+            ues, cells = zip(*((ue, cell) for ue, (cell, _) in moves), strict=True)
+            controls.hand_over(ues, cells, reason)
 
     def _targets(self, ue: int) -> "map[_Option]":
         return map(_Option, *self._options[ue])
 
-    def _fits(self, option: _Option, dl_limit: float, ul_limit: float, ue_limit: float) -> bool:
+    def _fits(self, option: _Option, limit: float, ue_limit: float) -> bool:
         cell, dl, ul = option
         return bool(
             cell >= 0
             and self._open[cell]
-            and self._dl[cell] + dl <= dl_limit
-            and self._ul[cell] + ul <= ul_limit
+            and self._dl[cell] + dl <= limit
+            and self._ul[cell] + ul <= limit
             and self._count[cell] + 1 <= ue_limit * self._capacity
         )
 

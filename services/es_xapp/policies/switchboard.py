@@ -11,7 +11,7 @@ _FIRST_BACK_OFF_S, _LONGEST_BACK_OFF_S = 300.0, 3600.0
 
 
 class Switchboard:
-    def __init__(self, cells: int, sleeps_per_day: int) -> None:
+    def __init__(self, cells: int, sleeps_per_day: int = 1) -> None:
         self.on = np.ones(cells, dtype=bool)
         self.switched_s = np.full(cells, -np.inf)
         self.changed = False

@@ -38,6 +38,8 @@ class Outlook(NamedTuple):
     """How many more UEs would fail, on average."""
     quiet_w: Floats
     """What the change in interference is worth."""
+    harm_w: Floats
+    """What one more unit of a cell's activity would cost the UEs of others."""
     cell: Ints
     partner: Ints
     """With `cell`, [pairs]: switching the first moves UEs to or from the second."""
@@ -49,12 +51,36 @@ class Outlook(NamedTuple):
     def gain_w(self, price_w: float) -> Floats:
         return np.asarray(self.saved_w + self.quiet_w - price_w * self.failures)
 
+    def apart(self, worth: Floats) -> list[int]:
+        """The cells worth switching, best first, less those whose outlook an earlier one would change."""
+        large = self.shift > 0.04
+        partners = self.partner[large].tolist()
+        starts = np.searchsorted(self.cell[large], np.arange(len(worth) + 1)).tolist()
+        chosen: list[int] = []
+        touched: set[int] = set()
+        for cell in np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > 0)].tolist():
+            involved = {cell, *partners[starts[cell] : starts[cell + 1]]}
+            if touched.isdisjoint(involved):
+                touched |= involved
+                chosen.append(cell)
+        return chosen
+
+    def reason(self, cell: int, *, sleep: bool) -> str:
+        busiest = f"{100 * self.worst[:, cell].max():.0f}% load"
+        saved_w = self.saved_w[cell] + self.quiet_w[cell]
+        if sleep:
+            return f"it saves about {max(saved_w, 0):.0f} W, and leaves its neighbours within {busiest}"
+        if saved_w < 0:
+            return f"serving its UEs from other cells takes {-saved_w:.0f} W more"
+        return f"without it, a neighbour heads for {busiest}"
+
 
 class Twin:
     """UEs go where the node's own mobility management would put them, and interference follows load."""
 
     def __init__(self, estimate: Estimate, preference_db: float) -> None:
         self._estimate, self._cells, self._preference_db = estimate, estimate.node.cells, preference_db
+        self.node = estimate.node
         pairs, pair = np.unique(self._cells.site * estimate.carriers + estimate.carrier, return_inverse=True)
         sites = pairs // estimate.carriers
         self._layer = (pair - np.searchsorted(sites, self._cells.site)).astype(np.int32)
@@ -72,8 +98,8 @@ class Twin:
         order = np.argsort(np.where(reaches, -rank_db, np.inf)) + ue * cell.shape[1]
         cell, rsrp_dbm = cell.take(order), rsrp_dbm.take(order)
         return Samples(
-            *(cell, reaches.take(order), np.fmax(milliwatts(rsrp_dbm), 0), self._estimate.ul_snr_db(cell, rsrp_dbm)),
-            self._estimate.carrier.astype(np.int16)[cell],
+            *(cell, reaches.take(order), milliwatts(rsrp_dbm), self._estimate.ul_snr_db(cell, rsrp_dbm)),
+            self._estimate.carrier.take(cell),
             *(np.fmax(report[kpm.UE_DEMAND_DL], 0), np.fmax(report[kpm.UE_DEMAND_UL], 0), np.ones(len(cell))),
         )
 
@@ -82,10 +108,7 @@ class Twin:
         cells, (count, width) = len(on), samples.cell.shape
         activity = lte.activity(on, np.minimum(dl_load, 1)).astype(np.float32)
         heard_mw = samples.signal_mw * activity.take(samples.cell)
-        total_mw = np.stack(
-            [np.einsum("nk,nk->n", heard_mw, samples.carrier == f) for f in range(self._estimate.carriers)], axis=1
-        )
-        total_mw += self._estimate.noise_mw
+        total_mw = self._estimate.total_mw(heard_mw, samples.carrier)
 
         # Links are flat indices into [samples, neighbours].
         awake, start = (heard_mw > 0) & samples.reaches, np.arange(count) * width
@@ -100,7 +123,7 @@ class Twin:
             """[downlink, uplink kbit/s, that times SNR, UEs], and how the first grows with a milliwatt of rivals."""
             rivals_mw = total_mw[row, samples.carrier.take(link)] - heard_mw.take(link) - less_mw
             rivals_mw = np.maximum(rivals_mw, self._estimate.noise_mw)
-            need, slope = dl_need(samples.dl_kbps[row], (samples.signal_mw.take(link) + 1e-30) / rivals_mw)
+            need, slope = dl_need(samples.dl_kbps[row], samples.signal_mw.take(link) / rivals_mw)
             ul_kbps, ues = samples.ul_kbps[row], samples.ues[row]
             sums = np.stack([np.minimum(need, ues), ul_kbps, ul_kbps * samples.ul_snr_db.take(link), ues])
             return np.where(exists, sums, 0), slope * (exists & (need < ues)) / rivals_mw
@@ -152,7 +175,7 @@ class Twin:
         for direction in range(2):
             busiest = np.maximum(after_load[direction], load[direction, partner]) * (shift > 0.01)
             np.maximum.at(worst[direction], cell, busiest)
-        return Outlook(load, saved_w, failures, quiet_w, cell, partner, shift, worst)
+        return Outlook(load, saved_w, failures, quiet_w, harm_w, cell, partner, shift, worst)
 
 
 def _add(index: Ints, rows: Floats, size: int) -> Floats:

@@ -1,0 +1,1 @@
+"""Trains `cell-dqn`. It may use the simulator."""
