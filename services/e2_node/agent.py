@@ -129,7 +129,9 @@ class Agent:
     def send_survey(self) -> None:
         network = self._network
         names = tuple(name for name in (kpm.UE_X, kpm.UE_Y, kpm.UE_CELL) if name in network.info.measurements)
-        ues = {name: column[:SURVEYED_UES] for name, column in network.report(names).columns.items()}
+        # Evenly, since UEs are numbered by their place: the first ones would leave part of the map empty.
+        columns = network.report(names).columns
+        ues = {name: column[:: max(-(-len(column) // SURVEYED_UES), 1)] for name, column in columns.items()}
         recent = {each.controller: sorted(each.recent_s) for each in self._subscriptions.values() if each.recent_s}
         survey = messages.encode(
             "node_survey",

@@ -48,7 +48,7 @@ def network_routes(console: Console) -> APIRouter:
 
     @routes.get("/nodes/{node_id}/ues", response_model=shapes.Ues)
     async def list_ues(node_id: NodeId) -> Response:
-        """The first 5,000, renewed twice a second."""
+        """An even sample of up to 5,000, renewed twice a second."""
         node = console.node(node_id)
         return views.answer(console.cached(("ues", node_id), lambda: views.columns_json(views.ue_columns(node))))
 
