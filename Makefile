@@ -6,7 +6,7 @@ TORCH_FROM ?= --extra-index-url https://download.pytorch.org/whl/cpu
 # A first run compiles the simulator's kernels, so that no later start has to.
 WARM := $(BIN)/leanric run city --duration 2m --json >/dev/null
 
-.PHONY: help install run test lint test-deploy bench reproduce-es pins
+.PHONY: help install run test lint test-deploy bench picture reproduce-es pins
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -34,6 +34,9 @@ bench: .venv/.serving ## time a city day and the control loop
 
 reproduce-es: install ## train the energy-saving paper's xApps, and draw its figures in build/reproduce-es
 	$(BIN)/python -m es_xapp.paper.reproduce $(ARGS)
+
+picture: install ## retake docs/dashboard.png
+	$(BIN)/python -m tests.picture
 
 pins: | $(BIN)/pip ## pin the images' dependencies to the newest that pyproject.toml allows; needs Linux and Python 3.11
 	$(BIN)/python deploy/pins.py $(TORCH_FROM)

@@ -13,6 +13,7 @@ export function painter(canvas, paint) {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(() => {
       const { clientWidth: width, clientHeight: height } = canvas;
+      if (!width) return;
       canvas.width = Math.round(width * devicePixelRatio);
       canvas.height = Math.round(height * devicePixelRatio);
       const context = canvas.getContext("2d");

@@ -1,68 +1,106 @@
-// One quantity of the controlled network against its baseline, over simulated time.
+// A quantity and its reference over simulated time. The legend gives the latest values, or those pointed at.
 
 import { colour, line, painter, roundUp } from "./canvas.js";
-import { show, timeOfDay } from "./text.js";
+import { setText, timeOfDay } from "./text.js";
 
-const MARGIN = { left: 62, right: 16, top: 8, bottom: 18 };
+const MARGIN = { left: 44, right: 14, top: 8, bottom: 18 };
 const TICKS_MIN = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];
 const LEAST_SPAN_S = 600;
+const tickFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
-/** Returns a function that shows the key `key` of a node's samples, and `baseline_<key>` beside it. */
-export function createChart(id, key, format) {
-  const baselineKey = `baseline_${key}`;
-  let samples = [];
+/**
+ * Fills the figure `id`, and returns a function that shows a history in it. `own` and `reference` are `[column, label]`.
+ * With a `ceiling`, the axis ends there and need not start at 0. Where the history's `on` is 0, the chart is shaded.
+ */
+export function createChart(id, { own, reference, format, ceiling }) {
+  const figure = document.getElementById(id);
+  figure.append(document.getElementById("chart").content.cloneNode(true));
+  const canvas = figure.querySelector("canvas");
+  canvas.ariaLabel = `${figure.querySelector("h3").textContent} over simulated time`;
+  let history = { time_s: [] };
+  let pointerX = null;
 
-  const repaint = painter(document.getElementById(`${id}-chart`), (context, width, height) => {
-    if (!samples.length) return;
-    const start = samples[0].time_s;
-    const span = Math.max(samples.at(-1).time_s - start, LEAST_SPAN_S);
-    const peak = Math.max(...samples.map((sample) => Math.max(sample[key], sample[baselineKey] ?? 0))) || 1;
-    const step = roundUp(peak / 5);
-    const top = step * Math.ceil(peak / step);
+  const repaint = painter(canvas, (context, width, height) => {
+    const times = history.time_s;
+    if (!times.length) return;
+    const start = times[0];
+    const span = Math.max(times.at(-1) - start, LEAST_SPAN_S);
+    const { low, high, step } = axis([own, reference].flatMap(([key]) => history[key]).filter(Number.isFinite), ceiling);
     const x = (time) => MARGIN.left + ((time - start) / span) * (width - MARGIN.left - MARGIN.right);
-    const y = (value) => MARGIN.top + (1 - value / top) * (height - MARGIN.top - MARGIN.bottom);
-    const trace = (name) => samples.filter((s) => Number.isFinite(s[name])).map((s) => [x(s.time_s), y(s[name])]);
+    const y = (value) => MARGIN.top + ((high - value) / (high - low)) * (height - MARGIN.top - MARGIN.bottom);
+    const trace = ([key]) => history[key].map((value, at) => Number.isFinite(value) && [x(times[at]), y(value)]);
 
-    context.strokeStyle = colour("line");
+    context.fillStyle = context.strokeStyle = colour("line");
+    history.on?.forEach((on, at) => {
+      const [left, right] = [times[at - 1] ?? start, times[at]].map((time) => Math.round(x(time)));
+      if (on === 0) context.fillRect(left, y(high), right - left, y(low) - y(high));
+    });
     context.fillStyle = colour("muted");
     context.textAlign = "right";
-    for (let value = 0; value < top + step / 2; value += step) {
-      line(context, [[x(start), y(value)], [x(start + span), y(value)]]);
-      context.stroke();
-      context.fillText(value ? format(value).replace(".0 ", " ") : "0", MARGIN.left - 6, y(value) + 4);
+    for (let value = low; value < high + step / 2; value += step) {
+      stroke(context, [[x(start), y(value)], [x(start + span), y(value)]]);
+      context.fillText(tickFormat.format(value).replace("K", "k"), MARGIN.left - 6, y(value) + 4);
     }
     context.textAlign = "center";
     const tick = 60 * (TICKS_MIN.find((minutes) => x(start + 60 * minutes) - x(start) >= 56) ?? TICKS_MIN.at(-1));
     for (let time = tick * Math.ceil(start / tick); time <= start + span; time += tick) {
       context.fillText(timeOfDay(time), x(time), height - 2);
     }
-    paintTraces(context, trace(key), trace(baselineKey));
+    const pointed = pointerX === null ? -1 : times.findIndex((time) => x(time) >= pointerX);
+    context.strokeStyle = colour("muted");
+    if (pointed >= 0) stroke(context, [[x(times[pointed]), y(low)], [x(times[pointed]), y(high)]]);
+    showLegend(pointed);
+    paintTraces(context, trace(own), trace(reference));
   });
 
-  return (history) => {
-    samples = history;
-    const now = samples.at(-1);
-    show(`${id}-own`, now ? `Controlled ${format(now[key])}` : "");
-    show(`${id}-baseline`, Number.isFinite(now?.[baselineKey]) ? `Baseline ${format(now[baselineKey])}` : "");
+  function showLegend(at) {
+    setText(figure.querySelector(".when"), at < 0 ? "" : timeOfDay(history.time_s[at]));
+    for (const [kind, [key, label]] of Object.entries({ own, baseline: reference })) {
+      setText(figure.querySelector(`.${kind}`), `${label} ${format(history[key]?.at(at))}`);
+    }
+  }
+
+  for (const type of ["pointermove", "pointerleave"]) {
+    canvas.addEventListener(type, (event) => {
+      pointerX = type === "pointermove" ? event.offsetX : null;
+      repaint();
+    });
+  }
+  return (latest) => {
+    history = latest;
+    if (pointerX === null) showLegend(-1);
     repaint();
   };
 }
 
-function paintTraces(context, own, baseline) {
+function axis(values, ceiling) {
+  const range = ceiling ? Math.max(ceiling - Math.min(...values), 1) : Math.max(...values, 0) || 1;
+  const step = roundUp(range / 4);
+  const whole = step * Math.ceil(range / step);
+  return ceiling ? { low: Math.max(ceiling - whole, 0), high: ceiling, step } : { low: 0, high: whole, step };
+}
+
+/** The line breaks where there is no point. */
+function stroke(context, points) {
+  context.beginPath();
+  points.forEach((point, at) => point && context[points[at - 1] ? "lineTo" : "moveTo"](...point));
+  context.stroke();
+}
+
+function paintTraces(context, own, reference) {
   context.fillStyle = context.strokeStyle = colour("own");
-  if (baseline.length) {
-    line(context, [...own, ...baseline.toReversed()]);
+  const outline = [...own, ...reference.toReversed()];
+  if (outline.every(Boolean)) {
+    line(context, outline);
     context.globalAlpha = 0.13;
     context.fill();
     context.globalAlpha = 1;
   }
   context.lineJoin = "round";
   context.lineWidth = 2;
-  line(context, own);
-  context.stroke();
+  stroke(context, own);
   context.strokeStyle = colour("baseline");
   context.lineWidth = 1.5;
   context.setLineDash([5, 4]);
-  line(context, baseline);
-  context.stroke();
+  stroke(context, reference);
 }

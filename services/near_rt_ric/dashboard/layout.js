@@ -2,25 +2,28 @@
 
 const MARGIN_PX = 24;
 
-/** Returns the pixels a metre, and a slice `{cell, x, y, radius, from, to}` a cell. North is up. */
-export function layOut(cells, width, height) {
+/** Returns the pixels a metre, `place(x_m, y_m)`, and a slice `{cell, x, y, radius, from, to}` a cell. North is up. */
+export function layOut(cells, width, height, { zoom, centre }) {
   const sites = [...Map.groupBy(cells, (cell) => cell.site).values()];
-  const [east, spanX] = extent(cells.map((cell) => cell.x_m));
-  const [north, spanY] = extent(cells.map((cell) => cell.y_m));
-  const scale = Math.min((width - 2 * MARGIN_PX) / spanX, (height - 2 * MARGIN_PX) / spanY);
+  const [spanX, spanY] = ["x_m", "y_m"].map((axis) => extent(cells, axis).span);
+  const middle = centre ?? middleOf(cells);
+  const scale = zoom * Math.min((width - 2 * MARGIN_PX) / spanX, (height - 2 * MARGIN_PX) / spanY);
+  const place = (x_m, y_m) => ({
+    x: width / 2 + (x_m - middle.x_m) * scale,
+    y: height / 2 - (y_m - middle.y_m) * scale,
+  });
   const spacing = (Math.max(Math.sqrt(spanX * spanY * sites.length), spanX, spanY) * scale) / sites.length;
   const radius = Math.min(Math.max(0.26 * spacing, 3), 14);
   const slices = sites.flatMap((site) =>
     site.map((cell, index) => ({
       cell,
-      x: width / 2 + (cell.x_m - east) * scale,
-      y: height / 2 - (cell.y_m - north) * scale,
+      ...place(cell.x_m, cell.y_m),
       radius,
       from: 2 * Math.PI * (0.25 + index / site.length),
       to: 2 * Math.PI * (0.25 + (index + 1) / site.length),
     })),
   );
-  return { scale, slices };
+  return { scale, place, slices };
 }
 
 /** The slice at or near a point, if any. */
@@ -35,7 +38,12 @@ export function sliceAt(slices, x, y) {
   return nearest;
 }
 
-function extent(values) {
+export function middleOf(cells) {
+  return { x_m: extent(cells, "x_m").middle, y_m: extent(cells, "y_m").middle };
+}
+
+function extent(cells, axis) {
+  const values = cells.map((cell) => cell[axis]);
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  return [(low + high) / 2, Math.max(high - low, 1)];
+  return { middle: (low + high) / 2, span: Math.max(high - low, 1) };
 }

@@ -1,33 +1,31 @@
-// Polls the RIC, and hands each answer to the part of the page that shows it.
+// Refreshes the header and the view that shows, and nothing else.
 
-import { read } from "./api.js";
-import { createChart } from "./chart.js";
-import { historyOf, record } from "./history.js";
-import { showCells } from "./map.js";
-import { chooseNode } from "./nodes.js";
+import { refreshA1 } from "./a1.js";
+import { refreshCell } from "./cell.js";
+import { refreshHistory } from "./history.js";
+import { refreshLog } from "./log.js";
+import { refreshMap } from "./map.js";
+import { refreshModels } from "./models.js";
+import { network, refreshNetwork } from "./network.js";
+import { refreshPins } from "./pins.js";
+import { poll } from "./poll.js";
+import { showSimulator } from "./simulator.js";
 import { showConnected, showFailure } from "./status.js";
-import { showSummary } from "./summary.js";
-import { quantity, watts } from "./text.js";
-import { showXApps } from "./xapps.js";
+import { refreshSummary } from "./summary.js";
+import { currentView } from "./views.js";
+import { refreshXApps } from "./xapps.js";
 
-const PERIOD_MS = 1000;
-const charts = [
-  createChart("power", "power_w", watts),
-  createChart("cores", "cpu_cores", (cores) => quantity(cores, 1, " cores")),
-];
+const PARTS = {
+  overview: [refreshSummary, refreshMap, refreshHistory, refreshCell, refreshXApps],
+  policies: [refreshPins, refreshA1, refreshModels],
+  log: [refreshLog],
+};
 
 async function refresh() {
-  const [xapps, nodes, summary] = await Promise.all([read("xapps"), read("nodes"), read("summary")]);
-  showXApps(xapps);
-  showSummary(summary.simulated_s ? summary : null);
-  nodes.forEach(record);
-  const node = chooseNode(nodes);
-  showCells(node ? await read("nodes", node.id, "cells") : []);
-  for (const showChart of charts) showChart(historyOf(node?.id));
-  showConnected(node);
+  await refreshNetwork();
+  showSimulator();
+  await Promise.all(PARTS[currentView()].map((part) => part()));
+  showConnected(network.node);
 }
 
-for (;;) {
-  await refresh().catch(showFailure);
-  await new Promise((resolve) => setTimeout(resolve, PERIOD_MS));
-}
+poll(() => refresh().catch(showFailure));

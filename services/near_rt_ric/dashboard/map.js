@@ -1,100 +1,114 @@
-// The map of cells, and the one that is selected by pointer or keyboard.
+// The map of cells and users: pointing, selecting, zooming and panning.
 
-import { colour, line, painter, roundUp } from "./canvas.js";
-import { layOut, sliceAt } from "./layout.js";
-import { quantity, show, watts } from "./text.js";
+import { attempt } from "./actions.js";
+import { read, ric } from "./api.js";
+import { painter } from "./canvas.js";
+import { describeCell } from "./cell.js";
+import { paintCells, paintGrid, paintSurges, paintUsers } from "./drawing.js";
+import { layOut, middleOf, sliceAt } from "./layout.js";
+import { findCell, network, select } from "./network.js";
+import { show } from "./text.js";
 
-const HINT = "A disc is a site, and each slice a cell. Point at one, or use the arrow keys.";
+const HINT = "A disc is a site, and each slice a cell. Click one, or use the arrow keys.";
 const KEY_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
+const KEY_ZOOMS = { "+": 2, "=": 2, "-": 0.5 };
+const WHOLE = { zoom: 1, centre: null };
+const MAX_ZOOM = 256;
+const DRAG_PX = 5;
+const NO_UES = { cell: [] };
+
 const canvas = document.getElementById("map");
-let cells = [];
-let slices = [];
-let selectedNci = null;
+const view = { ...WHOLE };
+let layout = { slices: [] };
+let ues = NO_UES;
+let shownNode, pointedId, drag;
 
 const repaint = painter(canvas, (context, width, height) => {
-  slices = [];
-  if (!cells.length) return;
-  const layout = layOut(cells, width, height);
-  slices = layout.slices;
+  layout = { slices: [] };
+  if (!network.cells.length) return;
+  layout = layOut(network.cells, width, height, view);
   paintGrid(context, width, height, layout.scale);
-
-  // Small paths, one style at a time: a single path of a thousand slices is far slower to fill.
-  const awake = slices.filter(({ cell }) => cell.on);
-  const paint = (some, how, name, size = () => 1) => {
-    context.fillStyle = context.strokeStyle = colour(name);
-    for (const slice of some) {
-      outline(context, slice, size(slice.cell));
-      context[how]();
-    }
-  };
-  paint(slices.filter(({ cell }) => cell.on === false), "stroke", "asleep");
-  paint(slices.filter(({ cell }) => cell.on === null), "stroke", "warning");
-  paint(awake, "fill", "awake");
-  paint(awake, "fill", "own", (cell) => Math.sqrt(Math.min(cell.prb_dl_pct ?? 0, 100) / 100));
-  paint(awake, "stroke", "own");
-  context.lineWidth = 2;
-  paint(slices.filter(({ cell }) => cell.nci === selectedNci), "stroke", "text", () => 1.25);
+  paintSurges(context, layout, network.node.surges);
+  paintUsers(context, layout, ues, selectedSlice());
+  paintCells(context, layout.slices, selectedSlice());
 });
 
-export function showCells(latest) {
-  cells = latest;
-  const selected = cells.find((cell) => cell.nci === selectedNci);
-  show("cell", selected ? describe(selected) : cells.length ? HINT : "");
+export async function refreshMap() {
+  const id = network.node?.id;
+  ues = id ? await read(ric`nodes/${id}/ues`) : NO_UES;
+  if (id !== shownNode) zoom(0);
+  shownNode = id;
+  showPointed();
   repaint();
 }
 
-function outline(context, { x, y, radius, from, to }, size) {
-  context.beginPath();
-  if (to - from < 6) context.moveTo(x, y);
-  context.arc(x, y, radius * size, from, to);
-  context.closePath();
+function selectedSlice() {
+  return layout.slices.find(({ cell }) => cell.id === network.selected?.id);
 }
 
-function paintGrid(context, width, height, scale) {
-  const metres = roundUp(60 / scale);
-  const pixels = metres * scale;
-  context.strokeStyle = colour("line");
-  context.globalAlpha = 0.5;
-  for (let at = 0.5; at < Math.max(width, height); at += pixels) {
-    for (const ends of [[[at, 0], [at, height]], [[0, height - at], [width, height - at]]]) {
-      line(context, ends);
-      context.stroke();
-    }
-  }
-  context.globalAlpha = 1;
-  context.fillStyle = context.strokeStyle = colour("muted");
-  line(context, [[0.5, height - 6], [0.5, height - 0.5], [pixels, height - 0.5], [pixels, height - 6]]);
-  context.stroke();
-  context.fillText(metres < 1000 ? `${metres} m` : `${metres / 1000} km`, 6, height - 5);
+function showPointed() {
+  const cell = network.cells[pointedId];
+  show("pointed", cell ? `${cell.name}: ${describeCell(cell)}` : network.cells.length ? HINT : "");
 }
 
-function describe(cell) {
-  return [
-    `${cell.name} is ${cell.on === null ? "not reported" : cell.on ? "awake" : "asleep"}`,
-    `NCI ${cell.nci}`,
-    quantity(cell.frequency_ghz, 2, " GHz"),
-    quantity(cell.prb_dl_pct, 0, "% load"),
-    quantity(cell.ues, 0, cell.ues === 1 ? " UE" : " UEs"),
-    watts(cell.power_w),
-    cell.cpu_share === null ? "no CPU quota" : `CPU share ${quantity(cell.cpu_share, 2, " cores")}`,
-    cell.max_mcs === null ? "no MCS cap" : `max MCS ${cell.max_mcs}`,
-  ].join(" · ");
+function pan(right, down) {
+  if (view.zoom === 1 || !layout.scale) return;
+  const { x_m, y_m } = view.centre ?? middleOf(network.cells);
+  view.centre = { x_m: x_m - right / layout.scale, y_m: y_m + down / layout.scale };
+  repaint();
 }
 
-function select(cell) {
-  if (!cell || cell.nci === selectedNci) return;
-  selectedNci = cell.nci;
-  show("cell-spoken", describe(cell));
-  showCells(cells);
+function centreOnSelection() {
+  const cell = network.selected;
+  if (cell && view.zoom > 1) view.centre = { x_m: cell.x_m, y_m: cell.y_m };
 }
 
-for (const type of ["pointermove", "pointerdown"]) {
-  canvas.addEventListener(type, (event) => select(sliceAt(slices, event.offsetX, event.offsetY)?.cell));
+function zoom(factor) {
+  view.zoom = Math.min(view.zoom * factor, MAX_ZOOM);
+  if (view.zoom <= 1) Object.assign(view, WHOLE);
+  canvas.classList.toggle("zoomed", view.zoom > 1);
+  centreOnSelection();
+  repaint();
 }
-canvas.addEventListener("keydown", (event) => {
-  const step = KEY_STEPS[event.key];
-  if (!step || event.altKey || event.metaKey) return;
-  event.preventDefault();
-  const index = cells.findIndex((cell) => cell.nci === selectedNci);
-  select(cells.at(index < 0 ? 0 : (index + step) % cells.length));
+
+canvas.addEventListener("pointerdown", (event) => {
+  drag = { x: event.clientX, y: event.clientY, moved: false };
 });
+canvas.addEventListener("pointermove", (event) => {
+  if (event.buttons && drag) {
+    const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
+    if (!drag.moved && Math.hypot(right, down) < DRAG_PX) return;
+    drag = { x: event.clientX, y: event.clientY, moved: true };
+    return pan(right, down);
+  }
+  pointedId = sliceAt(layout.slices, event.offsetX, event.offsetY)?.cell.id;
+  showPointed();
+});
+canvas.addEventListener("pointerleave", () => {
+  pointedId = undefined;
+  showPointed();
+});
+canvas.addEventListener("click", (event) => {
+  if (!drag?.moved) select(sliceAt(layout.slices, event.offsetX, event.offsetY)?.cell);
+});
+canvas.addEventListener("keydown", (event) => {
+  if (event.altKey || event.metaKey || event.ctrlKey) return;
+  const step = KEY_STEPS[event.key];
+  if (event.key === "Escape") select(undefined);
+  if (KEY_ZOOMS[event.key]) zoom(KEY_ZOOMS[event.key]);
+  if (!step) return;
+  event.preventDefault();
+  select(network.cells.at(network.selected ? (network.selected.id + step) % network.cells.length : 0));
+  centreOnSelection();
+});
+document.getElementById("zoom-in").addEventListener("click", () => zoom(2));
+document.getElementById("zoom-out").addEventListener("click", () => zoom(0.5));
+document.getElementById("find").addEventListener("change", ({ target }) =>
+  attempt(target, () => {
+    if (!target.value) return;
+    select(findCell(target.value));
+    centreOnSelection();
+    target.value = "";
+  }),
+);
+addEventListener("cellselect", repaint);

@@ -12,7 +12,7 @@ export function showConnected(node) {
   lastAnswer = new Date();
   if (!node) return set("waiting", "No E2 node", "The RIC is up, and waiting for an E2 node.");
   if (node.state === "offline") return set("waiting", "Node offline", `${node.id} is offline. These are its last figures.`);
-  set("live", node.state === "finished" ? "Run finished" : "Live", "");
+  set("live", { finished: "Run finished", paused: "Paused" }[node.state] ?? "Live", "");
 }
 
 export function showFailure(error) {

@@ -1,15 +1,17 @@
 // The savings so far, and whether they count.
 
+import { read, ric } from "./api.js";
 import { quantity, setText, show } from "./text.js";
 
 const VERDICTS = new Map([
-  [true, ["Equal", "to the baseline's, so the savings count", "good"]],
-  [false, ["Degraded", "below the baseline's, so the savings do not count", "doubtful"]],
-  [null, ["–", "no baseline to compare with", ""]],
+  [true, ["Equal", "so the savings count", "good"]],
+  [false, ["Degraded", "so the savings do not count", "doubtful"]],
+  [null, ["–", "no baseline", ""]],
 ]);
 
-/** `summary` is null until a node has reported. */
-export function showSummary(summary) {
+export async function refreshSummary() {
+  const answer = await read(ric`summary`);
+  const summary = answer.simulated_s ? answer : null;
   const baseline = summary?.baseline;
   const [verdict, meaning, tone] = VERDICTS.get(summary?.equal_service ?? null);
   const against = (key, unit) =>

@@ -5,6 +5,10 @@ const formats = [0, 1, 2].map(
     new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" }),
 );
 
+const wallFormat = new Intl.DateTimeFormat("en-GB", {
+  month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit",
+});
+
 /** A number with 0 to 2 decimals and its unit, or a dash for what was not measured. */
 export function quantity(value, digits, unit = "") {
   return Number.isFinite(value) ? formats[digits].format(value) + unit : "–";
@@ -14,8 +18,20 @@ export function watts(value) {
   return value >= 1000 ? quantity(value / 1000, 1, " kW") : quantity(value, 0, " W");
 }
 
+export function cores(value) {
+  return quantity(value, value < 10 ? 2 : 1, " cores");
+}
+
 export function timeOfDay(seconds) {
   return new Date(seconds * 1000).toISOString().slice(11, 16);
+}
+
+export function simulatedTime(seconds) {
+  return Number.isFinite(seconds) ? `day ${Math.floor(seconds / 86400) + 1}, ${timeOfDay(seconds)}` : "–";
+}
+
+export function wallTime(at) {
+  return wallFormat.format(new Date(at));
 }
 
 /** Unchanged text is left alone, so that it stays selected and screen readers do not repeat it. */

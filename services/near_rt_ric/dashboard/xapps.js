@@ -1,56 +1,39 @@
-// Each xApp's state, and the button that starts or stops it.
+// Each xApp's state, policy and latency, and the buttons that change it.
 
-import { Refusal, change } from "./api.js";
-import { setText, show } from "./text.js";
+import { change, read, ric } from "./api.js";
+import { configure } from "./config.js";
+import { table } from "./lists.js";
+import { quantity, show } from "./text.js";
 
-const body = document.getElementById("xapps");
-// Rows outlive a refresh, so that their buttons keep the focus.
-const rows = new Map();
+const milliseconds = (seconds) => quantity(seconds && 1000 * seconds, seconds < 0.1 ? 1 : 0);
 
-export function showXApps(xapps) {
-  document.getElementById("no-xapps").hidden = xapps.length > 0;
-  for (const [name, row] of rows) {
-    if (xapps.some((xapp) => xapp.name === name)) continue;
-    row.remove();
-    rows.delete(name);
-  }
-  xapps.forEach(showXApp);
+const showXApps = table(
+  "xapps",
+  ({ name }) => name,
+  (xapp, row) => {
+    const inShadow = xapp.mode === "shadow";
+    const state = xapp.state === "running" && inShadow ? "in shadow" : xapp.state;
+    row.querySelector(".state").dataset.state = state;
+    row.querySelector("[name=shadow]").ariaPressed = String(inShadow);
+    return {
+      name: xapp.name,
+      state,
+      policy: xapp.policy ?? "–",
+      model: xapp.model && `model ${xapp.model}`,
+      latency: `${milliseconds(xapp.latency_p50_s)} / ${milliseconds(xapp.latency_p99_s)} ms`,
+      toggle: xapp.started ? "Stop" : "Start",
+    };
+  },
+  {
+    configure,
+    shadow: ({ name, mode }) => change("PATCH", ric`xapps/${name}/config`, { mode: mode === "shadow" ? "live" : "shadow" }),
+    toggle: ({ name, started }) => change("POST", ric`xapps/${name}/${started ? "stop" : "start"}`),
+  },
+);
+
+export async function refreshXApps() {
+  const xapps = await read(ric`xapps`);
+  showXApps(xapps);
   const faulty = xapps.filter((xapp) => xapp.last_error);
   show("xapp-faults", faulty.map((xapp) => `Last error of ${xapp.name}: ${xapp.last_error}`).join("\n"));
-}
-
-function showXApp({ name, policy, state, started }) {
-  const row = rows.get(name) ?? addRow(name);
-  const badge = row.querySelector(".state");
-  const button = row.querySelector("button");
-  const [action, label] = started ? ["stop", "Stop"] : ["start", "Start"];
-  setText(row.cells[1], policy ?? "–");
-  setText(badge, state);
-  badge.dataset.state = state;
-  setText(button, label);
-  button.value = action;
-  button.ariaLabel = `${label} ${name}`;
-}
-
-function addRow(name) {
-  const row = document.getElementById("xapp-row").content.firstElementChild.cloneNode(true);
-  setText(row.cells[0], name);
-  row.querySelector("button").addEventListener("click", (event) => press(event.currentTarget, name));
-  rows.set(name, row);
-  return body.appendChild(row);
-}
-
-async function press(button, name) {
-  if (button.ariaDisabled === "true") return;
-  const action = button.value;
-  button.ariaDisabled = "true";
-  show("xapp-error", "");
-  try {
-    showXApp(await change("POST", "xapps", name, action));
-  } catch (error) {
-    const refused = `The RIC refused to ${action} ${name}: ${error.message}`;
-    show("xapp-error", error instanceof Refusal ? refused : `The RIC did not confirm the ${action} of ${name}.`);
-  } finally {
-    button.ariaDisabled = "false";
-  }
 }
