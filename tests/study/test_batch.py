@@ -1,5 +1,6 @@
 import pytest
 
+from leanric.e2.rc import Controls
 from leanric.errors import UserError
 from leanric.scenario.load import load_scenario
 from leanric.study.batch import Run, run
@@ -44,9 +45,9 @@ def test_a_run_with_no_ues_works():
 
 def test_a_policy_that_raises_is_counted_and_the_other_goes_on():
     batch = Run(small_city("start_s=3h"))
-    batch.seats[1].policy.decide = lambda report: 1 / 0
+    batch.seats[1].policy.decide = lambda report: Controls() if report.step % 3 else 1 / 0
     assert batch.finish()["cells_off_final"] > 0
-    assert "raised on 60 reports" in "".join(batch.problems())
+    assert "raised on 20 reports" in "".join(batch.problems())
     assert "ZeroDivisionError" in "".join(batch.problems())
 
 

@@ -4,8 +4,10 @@ import sys
 
 import typer
 
+from leanric.cli.calibrate import calibrate
 from leanric.cli.compare import compare
 from leanric.cli.link import link
+from leanric.cli.new import new
 from leanric.cli.plan import plan
 from leanric.cli.replay import replay
 from leanric.cli.run import run
@@ -26,7 +28,9 @@ app.command()(run)
 app.command()(compare)
 app.command()(train)
 app.command()(plan)
+app.command()(calibrate)
 app.command()(replay)
+app.command()(new)
 app.command()(serve)
 app.command()(link)
 

@@ -30,7 +30,9 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
     for section in tree.values():
         if isinstance(section, dict) and isinstance(section.get("file"), str):
             section["file"] = path.parent / section["file"]
-        if isinstance(section, dict) and ".py:" in str(section.get("policy")):
+        if isinstance(section, dict) and isinstance(section.get("profile"), str):
+            section["profile"] = path.parent / section["profile"]
+        if isinstance(section, dict) and ".py" in str(section.get("policy")):
             section["policy"] = str(path.parent / section["policy"])
     parse_settings(settings, tree)
     for key, value in overrides.items():

@@ -45,7 +45,9 @@ class Stack:
         self.bus_address = f"tcp://127.0.0.1:{bus_port}"
         self.state_dir = state_dir
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
-        self._variables = dict(variables or {})
+        # The saved scenario lies in another folder, where a policy's file would not be found.
+        policies = {"LEANRIC_ES": scenario.es.policy or "", "LEANRIC_VRAN": scenario.vran.policy or ""}
+        self._variables = {key: name for key, name in policies.items() if ".py" in name} | dict(variables or {})
         self._scratch = tempfile.TemporaryDirectory(prefix="leanric-")
         self._scenario_file = _save(scenario, Path(self._scratch.name))
         self._http = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -91,7 +91,7 @@ class SleepSpaces(Spaces):
 
 
 class VranSpaces(Spaces):
-    """The action is each cell's CPU share and then its MCS cap, both from −1 to 1. Shares are scaled to fit the pool."""
+    """The action is each cell's CPU share and then its MCS cap, both from −1 to 1. Shares shrink to fit the pool."""
 
     kind = "gym-vran-1"
     measurements = (

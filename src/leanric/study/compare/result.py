@@ -85,7 +85,8 @@ class Comparison(BaseModel):
     def conclusions(self) -> list[str]:
         lines = []
         for key, best, second, lead in self.leads():
-            doubt = "" if lead.excludes_zero else ", which these seeds cannot tell from chance"
+            seeds = "one seed" if lead.ci95 is None else "these seeds"
+            doubt = "" if lead.excludes_zero else f", which {seeds} cannot tell from chance"
             what = "energy" if key == SAVINGS[0] else "CPU"
             lines.append(
                 f"At equal service, {best.name} saves the most {what}: "

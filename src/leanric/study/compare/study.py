@@ -67,6 +67,7 @@ def plan_study(scenario: Scenario, es: Sequence[str] = (), vran: Sequence[str] =
     files = [
         scenario.sites.file,
         scenario.traffic.file,
+        scenario.compute.profile,
         *_files(es_xapp, es_entrants),
         *_files(vran_xapp, vran_entrants),
     ]
