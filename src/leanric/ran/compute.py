@@ -40,8 +40,10 @@ class ComputeModel:
 
     def decode_us(self, snr_db: ArrayLike, mcs: ArrayLike) -> Floats:
         """t = 177.3 + 44.8 [m ≥ 11] + B (0.24 + 4.44 I), for one subframe."""
-        m = np.asarray(mcs)
-        per_kbit = self.us_per_kbit + self.us_per_kbit_iteration * self.iterations(snr_db, m)
+        return self.iterating_us(self.iterations(snr_db, mcs), mcs)
+
+    def iterating_us(self, iterations: Floats, mcs: ArrayLike) -> Floats:
+        m, per_kbit = np.asarray(mcs), self.us_per_kbit + self.us_per_kbit_iteration * iterations
         return np.asarray(self.subframe_us + self.qam16_us * (m >= 11) + UL_BLOCK_BITS[m] / 1000 * per_kbit)
 
     def airtime_cores(self, snr_db: ArrayLike, mcs: ArrayLike) -> Floats:

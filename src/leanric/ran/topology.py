@@ -4,8 +4,8 @@ import numpy as np
 
 from leanric.arrays import Array, Floats, Ints
 from leanric.errors import UserError
-from leanric.ran.compute import ComputeModel
 from leanric.ran.power import RADIO_POWER
+from leanric.ran.profile import load_model
 from leanric.ran.uplink import Decoder
 from leanric.scenario.layout import make_layout
 from leanric.scenario.load_series import make_load_series, scripted_load_series
@@ -40,7 +40,7 @@ class Topology:
         if len(targets) not in (1, self.cells):
             raise UserError(f"compute.buffer_target_bytes has {len(targets)} values for {self.cells} cells")
         self.buffer_target_bytes = np.full(self.cells, targets, dtype=np.float64)
-        self.decoder = Decoder.of(ComputeModel(), scenario.compute.slowdown)
+        self.decoder = Decoder.of(load_model(scenario.compute.profile), scenario.compute.slowdown)
 
 
 def nearest(points: Array, others: Array, count: int) -> Ints:

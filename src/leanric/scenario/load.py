@@ -28,10 +28,9 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
     tree = _read(path)
     tree.setdefault("name", path.stem)
     for section in tree.values():
-        if isinstance(section, dict) and isinstance(section.get("file"), str):
-            section["file"] = path.parent / section["file"]
-        if isinstance(section, dict) and isinstance(section.get("profile"), str):
-            section["profile"] = path.parent / section["profile"]
+        for key in ("file", "profile"):
+            if isinstance(section, dict) and isinstance(section.get(key), str):
+                section[key] = path.parent / section[key]
         if isinstance(section, dict) and ".py" in str(section.get("policy")):
             section["policy"] = str(path.parent / section["policy"])
     parse_settings(settings, tree)

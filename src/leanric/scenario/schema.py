@@ -166,6 +166,8 @@ class Compute(Section):
     """The pool, as a share of the smallest with which the baseline misses no deadline at the peak."""
     cores: float | None = Field(None, gt=0, le=1e6)
     """The pool in cores, which replaces provisioning."""
+    profile: Path | None = None
+    """A CPU profile from `leanric calibrate`, which replaces the built-in fit."""
     slowdown: float = Field(1, ge=0.1, le=10)
     """1 is the measured CPU."""
     buffer_target_bytes: Annotated[

@@ -147,8 +147,9 @@ class Stack:
 def _save(scenario: Scenario, folder: Path) -> Path:
     tree = scenario.model_dump(mode="json", exclude_unset=True) | {"name": scenario.name}
     for section in tree.values():
-        if isinstance(section, dict) and isinstance(section.get("file"), str):
-            section["file"] = str(Path(section["file"]).absolute())
+        for key in ("file", "profile"):
+            if isinstance(section, dict) and isinstance(section.get(key), str):
+                section[key] = str(Path(section[key]).absolute())
     path = folder / "scenario.yaml"
     path.write_text(yaml.safe_dump(tree))
     return path

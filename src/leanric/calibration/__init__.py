@@ -1,0 +1,1 @@
+"""Fits the compute model to measured runs of a vRAN stack."""

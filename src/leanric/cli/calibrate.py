@@ -1,0 +1,67 @@
+"""`leanric calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from leanric.cli import options
+from leanric.errors import UserError, describe_invalid
+
+
+def calibrate(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Measured runs: CSV, Excel or Parquet.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, NAME.profile.yaml here.")] = None,
+    lookup: Annotated[
+        bool, typer.Option("--lookup", help="Keep the measured times and errors, for the simulator to look up.")
+    ] = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="How to read the file, such as runs.columns.snr=SINR."),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is already there.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Fit the CPU model to your own measurements, and write a profile that a scenario can name."""
+    import yaml
+    from pydantic import ValidationError
+
+    from leanric.calibration import fit
+    from leanric.calibration.runs import RunsFile, read_runs
+    from leanric.ran.profile import Profile
+    from leanric.scenario.load import parse_settings
+
+    out = out or Path(f"{file.stem}.profile.yaml")
+    if out.exists() and file.exists() and out.samefile(file):
+        raise UserError(f"{out} holds the measurements; name another file with --out")
+    if out.exists() and not force:
+        raise UserError(f"{out} is already there; name another file with --out, or replace it with --force")
+    tree = parse_settings(settings or ())
+    if not isinstance(keys := tree.pop("runs", {}), dict) or tree:
+        raise UserError("the keys that calibrate takes start with runs., such as runs.columns.snr=SINR")
+    try:
+        runs, notes = read_runs(RunsFile.model_validate({**keys, "file": file}))
+    except ValidationError as error:
+        raise UserError(describe_invalid(error, "runs.")) from None
+    model, scores = fit.calibrate(runs)
+    profile = Profile.of(model, file.name, scores, fit.tabulate(runs) if lookup else [])
+    try:
+        document = profile.model_dump(exclude_defaults=True)
+        lookups = {"measured": document.pop("measured")} if lookup else None
+        text = yaml.safe_dump(document, sort_keys=False)
+        out.write_text(text + (yaml.safe_dump(lookups, sort_keys=False, default_flow_style=None) if lookups else ""))
+    except OSError as error:
+        raise UserError(f"cannot write {out}: {error.strerror}") from None
+
+    typer.echo("\n".join(notes), err=True)
+    if as_json:
+        typer.echo(profile.model_dump_json(indent=2))
+        return
+    for name, value in profile.coefficients.items():
+        typer.echo(f"  {name:<24}{value:>10.4g}")
+    use = "" if scores.cpu_used_error_pct is None else f", CPU use by {scores.cpu_used_error_pct:.1f}%"
+    typer.echo(
+        f"Leaving out one MCS at a time, decoding times are off by {scores.decode_time_error_pct:.1f}%{use}, "
+        f"and whether a run works is right for {scores.works_or_fails_right_pct:.1f}%.\n"
+        f"Wrote {out}. Try: leanric run city --set compute.profile={out}"
+    )
