@@ -40,7 +40,7 @@ function createSetting(key, property, current) {
 
   const row = document.getElementById("setting").content.firstElementChild.cloneNode(true);
   setText(row.querySelector("code"), key);
-  setText(row.querySelector("small"), property.description ?? "");
+  setText(row.querySelector("small"), property.description?.replaceAll("`", "") ?? "");
   row.append(input);
   const parse = () => (input.type === "number" ? input.valueAsNumber : isText ? input.value : jsonIn(input, key));
   return { key, row, isChanged: () => input.value !== initial, value: () => (input.value === "" ? null : parse()) };
