@@ -14,7 +14,8 @@ def test_idle_sleeps_exactly_the_empty_cells():
 
 @pytest.mark.parametrize(("load", "asleep"), [(0.2, 1), (0.28, 0)])
 def test_the_heuristic_merges_two_carriers_only_within_half_load(load, asleep):
-    scenario = small_city("es.policy=heuristic", "sites.count=1", "traffic.noise=0", f"traffic.load={load}")
+    settings = ("es.policy=heuristic", "es.target_load_pct=50", "sites.count=1", "traffic.noise=0")
+    scenario = small_city(*settings, f"traffic.load={load}")
     assert run(scenario)["cells_off_final"] == asleep
 
 

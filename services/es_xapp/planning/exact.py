@@ -39,14 +39,20 @@ class Problem:
     """How many UEs must be served. By default, as many as can be with all cells on."""
 
 
-class Solution(NamedTuple):
+class Choice(NamedTuple):
     on: Bools
     share: Floats
     """[links]: how much of its UE each link carries."""
     cost: float
+
+
+class Solution(NamedTuple):
+    start: Choice
+    """The best use of the cells that were on, or of all cells if those cannot serve enough UEs."""
+    best: Choice
     bound: float
-    """No solution costs less."""
-    proven: bool
+    """No choice costs less."""
+    timed_out: bool
 
 
 def plan(snapshot: Snapshot, time_limit_s: float = TIME_LIMIT_S, *, warm: bool = True) -> Plan:
@@ -59,54 +65,53 @@ def plan(snapshot: Snapshot, time_limit_s: float = TIME_LIMIT_S, *, warm: bool =
         ue, cell = np.nonzero(matching.reach)
         problem = Problem(ue, cell, [Limit(np.ones(len(ue)), capacity)], np.zeros(len(ue)), np.ones(len(on)), served)
         solution = solve(problem, time_limit_s, on)
-        on, bound = min(on, solution.on, key=np.count_nonzero), max(bound, math.ceil(solution.bound - 1e-6))
+        on, bound = min(on, solution.best.on, key=np.count_nonzero), max(bound, math.ceil(solution.bound - 1e-6))
     count = np.count_nonzero(on)
     note = f"HiGHS stopped at its limit of {time_limit_s:g} s with {count} cells on. No plan has fewer than {bound}."
     return matching.plan(on, note if count > bound else "")
 
 
-def solve(problem: Problem, time_limit_s: float, start: Bools) -> Solution:
-    """If HiGHS finds nothing in time, the answer is all cells on."""
+def solve(problem: Problem, time_limit_s: float, start: Bools, most_switches: int | None = None) -> Solution:
+    """With `most_switches`, the answer stays that close to `start`, and the bound is the whole problem's relaxation."""
     cells, links = len(problem.cell_cost), len(problem.ue)
-    highs, served_row = _programme(problem)
     switches, shares = np.arange(cells, dtype=np.int32), np.arange(cells, cells + links, dtype=np.int32)
+    none, every = np.zeros(cells), np.ones(cells)
 
-    def run(on: Bools) -> Floats | None:
-        highs.changeColsBounds(cells, switches, on * 1.0, on * 1.0)
+    def run(highs: highspy.Highs, lowest: Floats, highest: Floats) -> Choice | None:
+        highs.changeColsBounds(cells, switches, lowest, highest)
         highs.run()
-        return values()
+        if highs.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
+            return None
+        values = np.array(highs.getSolution().col_value)
+        return Choice(values[switches] > 0.5, values[shares], highs.getObjectiveValue())
 
-    def values() -> Floats | None:
-        feasible = highs.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
-        return np.array(highs.getSolution().col_value) if feasible else None
-
-    all_on, served = np.ones(cells, dtype=bool), problem.served
+    served = problem.served
     if served is None:
         most, _ = _programme(replace(problem, limits=[limit for limit in problem.limits if limit.excess_cost is None]))
         most.changeColsCost(links, shares, np.full(links, -1.0))
-        most.changeColsBounds(cells, switches, np.ones(cells), np.ones(cells))
-        most.run()
+        run(most, every, every)
         served = -most.getObjectiveValue()
+    highs, served_row = _programme(problem)
     highs.changeColsCost(cells + links, np.r_[switches, shares], np.r_[problem.cell_cost, problem.link_cost])
     highs.changeRowBounds(served_row, served - 1e-6, math.inf)
-    first = run(start)
-    if first is None:
-        first = run(all_on)
+    first = run(highs, start * 1.0, start * 1.0) or run(highs, every, every)
     assert first is not None
-    cost = highs.getObjectiveValue()
+    incumbent, relaxed = np.array(highs.getSolution().col_value), None
+    if most_switches is not None:
+        relaxed = run(highs, none, every)
+        highs.addRow(-math.inf, most_switches - first.on.sum(), cells, switches, np.where(first.on, -1.0, 1.0))
 
-    highs.changeColsBounds(cells, switches, np.zeros(cells), np.ones(cells))
+    highs.changeColsBounds(cells, switches, none, every)
     highs.changeColsIntegrality(cells, switches, np.full(cells, highspy.HighsVarType.kInteger.value, dtype=np.uint8))
     highs.setOptionValue("time_limit", float(time_limit_s))
-    highs.setSolution(len(first), np.arange(len(first), dtype=np.int32), first)
-    highs.run()
-    found, proven = values(), highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
-    best, cost = (first, cost) if found is None else (found, highs.getObjectiveValue())
-    return Solution(best[:cells] > 0.5, best[shares], cost, max(highs.getInfo().mip_dual_bound, 0), proven)
+    highs.setSolution(len(incumbent), np.arange(len(incumbent), dtype=np.int32), incumbent)
+    best = run(highs, none, every) or first
+    bound = relaxed.cost if relaxed else max(highs.getInfo().mip_dual_bound, 0)
+    return Solution(first, best, bound, highs.getModelStatus() != highspy.HighsModelStatus.kOptimal)
 
 
 def _programme(problem: Problem) -> tuple[highspy.Highs, int]:
-    """The constraints, and the row that counts the UEs served. The columns are the cells' switches, the links, and excesses."""
+    """The constraints, and the row that counts the UEs served. The columns are switches, links, then excesses."""
     cells, links = len(problem.cell_cost), len(problem.ue)
     switch, link = np.arange(cells), np.arange(links)
     highs = highspy.Highs()  # type: ignore[no-untyped-call]

@@ -58,7 +58,7 @@ def features(policy: Greedy, load: Floats, outlook: Outlook) -> Floats:
         *(5 * heat),
         *(5 * np.array(around)),
         ~policy.board.on,
-        policy.allowance.debt.max(),
+        np.clip(np.log(policy.allowance.factor), -1, 1.3),
         5 * (policy.demand.growth - 1),
         len(policy.demand) / SAMPLINGS,
         policy.node.cells.load_w / (4 * unit_w),

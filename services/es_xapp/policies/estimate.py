@@ -1,5 +1,8 @@
 """What a UE would take of a cell that does not serve it now, from its reported signals and demand."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from leanric import lte
@@ -10,6 +13,19 @@ MEASUREMENTS = (
     *(kpm.ASLEEP, kpm.PRB_DL, kpm.PRB_UL, kpm.CONNECTED, kpm.UL_SNR),
     *(kpm.UE_CELL, kpm.UE_PRB_DL, kpm.UE_DEMAND_DL, kpm.UE_DEMAND_UL, kpm.UE_NEIGHBOURS, kpm.UE_RSRP),
 )
+
+
+_IF_UNMEASURED = {kpm.UE_RSRP: -200, kpm.UL_BUFFER_MET: 100}
+
+
+def filled(report: Report) -> Report:
+    """A cell that is not measured is not heard, and a demand that is not measured is none."""
+    gaps = {
+        name: np.nan_to_num(column, nan=_IF_UNMEASURED.get(name, 0))
+        for name, column in report.columns.items()
+        if name != kpm.UL_SNR and column.dtype.kind == "f" and math.isnan(column.sum())
+    }
+    return replace(report, columns={**report.columns, **gaps}) if gaps else report
 
 
 def _blur(values: Floats, points: float) -> Floats:
@@ -60,7 +76,7 @@ def ul_need(demand_kbps: Floats, snr_db: Floats, cell_snr_db: Floats) -> Floats:
 
 
 def milliwatts(level_dbm: Floats) -> Floats:
-    return np.asarray(np.fmax(np.exp(level_dbm * np.float32(np.log(10) / 10)), np.float32(1e-30)))
+    return np.asarray(np.exp(level_dbm * np.float32(np.log(10) / 10)))
 
 
 class Estimate:
@@ -75,7 +91,8 @@ class Estimate:
 
     def learn(self, report: Report) -> None:
         """Take one Newton step towards the powers that explain each cell's reported SNR."""
-        ue, column = np.nonzero(report[kpm.UE_NEIGHBOURS] == report[kpm.UE_CELL][:, None])
+        heard = report[kpm.UE_RSRP] >= self.node.min_rsrp_dbm
+        ue, column = np.nonzero(heard & (report[kpm.UE_NEIGHBOURS] == report[kpm.UE_CELL][:, None]))
         cell, demand, cells = report[kpm.UE_CELL][ue], report[kpm.UE_DEMAND_UL][ue], len(self.node.cells)
         rsrp_dbm = report[kpm.UE_RSRP][ue, column]
         total, expected, weaker = (

@@ -10,7 +10,7 @@ from es_xapp.policies.allowance import Allowance
 from es_xapp.policies.demand import Demand
 from es_xapp.policies.placement import Placement, measured_load
 from es_xapp.policies.rescue import Rescue
-from es_xapp.policies.seating import seat
+from es_xapp.policies.seating import seat, seats_bind
 from es_xapp.policies.steering import Steering
 from es_xapp.policies.switchboard import Switchboard
 from es_xapp.policies.twin import Outlook, Twin
@@ -61,6 +61,7 @@ class Greedy(Policy):
 
     def decide(self, report: Report) -> Controls:
         """Sampling, reviewing and steering take turns, which keeps every decision short."""
+        report = estimate.filled(report)
         controls, load = Controls(), measured_load(report)
         self.board.observe(report)
         self.allowance.spend(report, load)
@@ -89,11 +90,10 @@ class Greedy(Policy):
         return outlook.gain_w(self.price_w) / self.unit_w
 
     def _review(self, report: Report, load: Floats, controls: Controls) -> None:
-        board, on, ues = self.board, self.board.on, len(report[kpm.UE_CELL])
+        board, on = self.board, self.board.on
         allowed = board.free & (report.time_s - board.switched_s >= self.settings.hold_s)
         allowed &= ~on | ((board.sleeps_left > 0) & ~self.guidance.stay_on)
-        # Where seats run out long before PRBs, and no one moves, the choice of cells is a puzzle for search.
-        if 4 * load.sum(axis=1).max() < ues / self.node.max_ues_per_cell and self.demand.still:
+        if self.demand.still and seats_bind(self.node, report, load):
             if len(self.demand) > 1:
                 seat(self.node, report, board, allowed, controls)
             return

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from es_xapp.policies.estimate import filled
 from es_xapp.policies.switchboard import Switchboard
 from leanric.arrays import Bools, Floats
 from leanric.xapp import Controls, NodeInfo, Policy, PolicySettings, Report, kpm
@@ -35,7 +36,7 @@ class Idle(Policy):
         """[downlink or uplink, cells]"""
 
     def decide(self, report: Report) -> Controls:
-        board, controls = self._board, Controls()
+        report, board, controls = filled(report), self._board, Controls()
         board.observe(report)
         weight = self.node.period_s / (self.node.period_s + self.settings.smoothing_s)
         self._load_pct += weight * (np.stack([report[kpm.PRB_DL], report[kpm.PRB_UL]]) - self._load_pct)

@@ -16,7 +16,7 @@ def dl_risk(load: Floats, blur: float) -> Floats:
 
 
 def ul_risk(load: Floats, demand_kbps: Floats, target_bytes: Floats, blur: float) -> Floats:
-    """Data that waits for its grant is about exponential, as measured on srsLTE. Near full load, a backlog adds to it."""
+    """Data that waits for its grant is about exponential, as on srsLTE. Near full load, a backlog adds to it."""
     waiting_bytes = 125 * np.maximum(demand_kbps, 1e-3) * (0.0015 + 0.0037 * np.clip(load, 0, 1))
     return np.asarray(np.exp(-target_bytes / waiting_bytes) + 9 * _excess(load - 0.98, math.hypot(0.045, 0.5 * blur)))
 

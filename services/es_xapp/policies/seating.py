@@ -4,9 +4,14 @@ import numpy as np
 
 from es_xapp.planning import search
 from es_xapp.policies.switchboard import Switchboard
-from leanric.arrays import Bools
+from leanric.arrays import Bools, Floats
 from leanric.study.snapshot import Plan, Snapshot
 from leanric.xapp import Controls, NodeInfo, Report, kpm
+
+
+def seats_bind(node: NodeInfo, report: Report, load: Floats) -> bool:
+    """Whether cells run out of seats long before they run out of PRBs."""
+    return bool(4 * load.sum(axis=1).max() < len(report[kpm.UE_CELL]) / node.max_ues_per_cell)
 
 
 def snapshot_of(node: NodeInfo, report: Report) -> Snapshot:

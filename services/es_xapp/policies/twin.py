@@ -100,7 +100,7 @@ class Twin:
         return Samples(
             *(cell, reaches.take(order), milliwatts(rsrp_dbm), self._estimate.ul_snr_db(cell, rsrp_dbm)),
             self._estimate.carrier.take(cell),
-            *(np.fmax(report[kpm.UE_DEMAND_DL], 0), np.fmax(report[kpm.UE_DEMAND_UL], 0), np.ones(len(cell))),
+            *(report[kpm.UE_DEMAND_DL], report[kpm.UE_DEMAND_UL], np.ones(len(cell))),
         )
 
     def assess(self, samples: Samples, on: Bools, dl_load: Floats, price_w: float, blur: float) -> Outlook:

@@ -29,7 +29,7 @@ _LOOKS_A_REVIEW = 2
 
 
 class Hyperparameters(PolicySettings):
-    rounds: int = Field(120, ge=1, le=2000)
+    rounds: int = Field(100, ge=1, le=2000)
     """Each is ten reviews of one network. Every fifth starts a new network."""
     updates: int = Field(60, ge=1, le=10_000)
     """After each round."""
@@ -83,6 +83,9 @@ class Replay:
 class Learner(Greedy):
     """`cell-dqn` with a network that is still in PyTorch. It notes what follows each review."""
 
+    _before_s: float
+    _outlook: Outlook
+
     def __init__(self, node: NodeInfo, network: QNetwork, rng: np.random.Generator, noise: float) -> None:
         super().__init__(node)
         self._network, self._rng, self._noise = network, rng, noise
@@ -104,8 +107,14 @@ class Learner(Greedy):
         features = cell_dqn.features(self, load, outlook)
         if self._before is None or len(self._gains) >= _LOOKS_A_REVIEW:
             if self._before is not None:
-                self.transitions.append(np.column_stack([self._before, np.mean(self._gains, axis=0), features]))
-            self._before, self._gains = features, []
+                # Once a partner has switched, what followed no longer says what this cell's choice was worth.
+                switched = self.board.switched_s > self._before_s
+                disturbed = np.bincount(
+                    self._outlook.cell, self._outlook.shift * switched[self._outlook.partner], len(switched)
+                )
+                rows = np.column_stack([self._before, np.mean(self._gains, axis=0), features])
+                self.transitions.append(rows[disturbed < 0.04])
+            self._before, self._before_s, self._outlook, self._gains = features, report.time_s, outlook, []
         with torch.no_grad():
             q = self._network(torch.from_numpy(features)).numpy()
         return cell_dqn.steady_gain(q) + self._rng.normal(0, self._noise, len(q))
@@ -122,11 +131,11 @@ class CellDqnTrainer(Trainer):
         for number in session.rounds(settings.rounds, network=network, optimiser=optimiser, replay=replay):
             if episode is None or number % _ROUNDS_AN_EPISODE == 0:
                 episode = _seated(_varied(session.scenario, rng), network, rng, settings.exploration)
-                episode[1].allowance.debt[:] = rng.uniform(-0.7, 1)
+                episode[1].allowance.debt[:], episode[1].allowance.age_s = rng.uniform(-0.7, 1), 86_400
             run, learner = episode
             for _ in range(_REVIEWS_A_ROUND * learner.review_steps):
                 run.step()
-            if run.seats[0].errors or not learner.transitions:
+            if run.seats[0].errors or not sum(map(len, learner.transitions)):
                 cause = run.seats[0].first_error or "it needs UEs that move, and traffic"
                 raise UserError(f"cell-dqn cannot learn on this scenario: {cause}")
             fresh, learner.transitions = learner.transitions, []
@@ -157,8 +166,9 @@ def _update(network: QNetwork, target: QNetwork, optimiser: torch.optim.Optimize
         later = (target(after)[:, None] - cost).gather(2, choice)[:, :, 0]
         wanted = gain * torch.tensor([0.0, 1.0]) + cell_dqn.DISCOUNT * later
     error = network(before) - wanted
-    # Only the difference between the two values decides anything, so it gets most of the network.
-    loss = ((error[:, 1] - error[:, 0]) ** 2).mean() + 0.05 * (error**2).mean()
+    # Only the difference between the two values decides anything, and only in cells that might sleep.
+    weight = torch.where(before[:, 0] > -3, 1.0, 0.1)
+    loss = (weight * (error[:, 1] - error[:, 0]) ** 2).mean() + 0.02 * (error**2).mean()
     optimiser.zero_grad()
     loss.backward()  # type: ignore[no-untyped-call]
     optimiser.step()
