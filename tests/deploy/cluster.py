@@ -18,8 +18,10 @@ class Cluster:
     namespace: str
     image: str
 
-    def kubectl(self, *arguments):
-        return subprocess.check_output(["kubectl", "-n", self.namespace, *arguments], text=True, timeout=600)
+    def kubectl(self, *arguments, stdin=None):
+        return subprocess.check_output(
+            ["kubectl", "-n", self.namespace, *arguments], input=stdin, text=True, timeout=600
+        )
 
     def get(self, *arguments):
         return json.loads(self.kubectl("get", *arguments, "-o", "json"))
@@ -38,6 +40,27 @@ class Cluster:
         repository, tag = self.image.split(":")
         values = [f"--set={each}" for each in (f"image.repository={repository}", f"image.tag={tag}", *settings)]
         return self.helm("upgrade", "--install", release, CHART, "--wait", *values, fails=fails)
+
+    def fill_claim(self, name, path):
+        """Make a volume that holds one file."""
+        claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
+        writer = {
+            "name": name,
+            "image": self.image,
+            "command": ["sh", "-c", 'printf %s "$1" >"/data/$0"', path.name, path.read_text()],
+            "volumeMounts": [{"name": name, "mountPath": "/data"}],
+            "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+        }
+        pod = {
+            "containers": [writer],
+            "restartPolicy": "Never",
+            "securityContext": {"runAsNonRoot": True, "fsGroup": 10001, "seccompProfile": {"type": "RuntimeDefault"}},
+            "volumes": [{"name": name, "persistentVolumeClaim": {"claimName": name}}],
+        }
+        for kind, spec in (("PersistentVolumeClaim", claim), ("Pod", pod)):
+            manifest = {"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+            self.kubectl("create", "-f", "-", stdin=json.dumps(manifest))
+        self.kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", f"pod/{name}", "--timeout=5m")
 
     def token(self, release):
         return base64.b64decode(self.get("secret", f"{release}-leanric")["data"]["token"]).decode()

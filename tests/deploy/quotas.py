@@ -1,16 +1,20 @@
 """What real quotas must do on any platform. The node plays two cells of vrAIn's testbed, at the default scale."""
 
+from pathlib import Path
+
 import httpx
 import pytest
 
 from tests.stacks import eventually
 
+FILES = Path(__file__).with_name("files")
+POLICY = "constant.py:Constant"
 SCALE = 0.25
 READ_QUOTA_US = "cat /sys/fs/cgroup/cpu.max 2>/dev/null || cat /sys/fs/cgroup/cpu/cpu.cfs_quota_us"
 
 
-def choose(ric, policy, **settings):
-    headers, change = {"Authorization": f"Bearer {ric.token}"}, {"policy": policy, "settings": settings}
+def configure(ric, **change):
+    headers = {"Authorization": f"Bearer {ric.token}"}
     url = f"{ric.url}ric/v1/xapps/vran-xapp/config"
     httpx.patch(url, json=change, headers=headers, trust_env=False, timeout=30).raise_for_status()
 
@@ -23,8 +27,8 @@ def share_outcomes(ric, cores):
 
 
 def hold(ric, cores):
-    """Have `static` set both cells' share, and give each cell's outcome."""
-    choose(ric, "static", share_cores=cores, max_mcs=22)
+    """Have the xApp set both cells' share, and give each cell's outcome."""
+    configure(ric, settings={"cores": cores})
     return eventually(lambda: len(outcomes := share_outcomes(ric, cores)) == 2 and outcomes)
 
 

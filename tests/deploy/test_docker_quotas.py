@@ -19,7 +19,8 @@ def compose(composed):
         pytest.skip("real quotas need the engine's socket on this host")
     socket = Path(host.removeprefix("unix://"))
     variables = {"LEANRIC_DOCKER_SOCKET": str(socket), "LEANRIC_DOCKER_GID": str(socket.stat().st_gid)}
-    with composed("deploy/real-quotas.yml", **variables, LEANRIC_WORKER_PLAY_S="1") as stack:
+    variables |= {"LEANRIC_FILES": str(quotas.FILES), "LEANRIC_VRAN": quotas.POLICY, "LEANRIC_WORKER_PLAY_S": "1"}
+    with composed("deploy/real-quotas.yml", **variables) as stack:
         stack("up", "--wait")
         yield stack
 
@@ -50,7 +51,8 @@ def test_a_stopped_worker_fails_its_control_and_gets_its_limit_once_it_is_back(c
 
 
 def test_the_node_restores_the_limits_when_it_stops(compose, ric):
-    quotas.hold(ric, 0.4)
+    quotas.configure(ric, policy="adaptive")
+    eventually(lambda: ric.get("controls?limit=1")["controls"][0]["reason"] and min(quotas_us(compose)).isdigit())
     compose("stop", "e2-node")
     assert compose.inspect("e2-node")["State"]["ExitCode"] == 0
     assert set(quotas_us(compose)) <= {"max", "-1"}

@@ -21,7 +21,13 @@ SMALL = (
     "nodes.resources.requests.cpu=10m",
 )
 SCALED_OUT = (*SMALL, "podAnnotations.revision=two", "nodes.count=4", "es.replicas=2", "vran.replicas=2")
-WITH_WORKERS = ("scenario.name=vrain-testbed", "workers.enabled=true", "workers.playSeconds=1")
+WITH_WORKERS = (
+    "scenario.name=vrain-testbed",
+    "workers.enabled=true",
+    "workers.playSeconds=1",
+    "data.existingClaim=files",
+    f"vran.policy={quotas.POLICY}",
+)
 A1_POLICY = "A1-P/v2/policytypes/ORAN_EnergySaving_3.0.0/policies/kept"
 
 
@@ -56,6 +62,12 @@ def first(cluster, show):
     started = monotonic()
     cluster.deploy("first", *SMALL)
     show(f"helm install --wait takes {monotonic() - started:.0f} s")
+
+
+@pytest.fixture(scope="module")
+def second(cluster):
+    cluster.fill_claim("files", quotas.FILES / "constant.py")
+    cluster.deploy("second", *WITH_WORKERS)
 
 
 def test_once_it_is_ready_helm_test_sees_controls_applied(cluster, first):
@@ -118,8 +130,7 @@ def test_a_deleted_replicas_nodes_are_taken_over_and_none_obeys_two(cluster, fir
         assert events == [True, False] * (len(events) // 2) + [True]
 
 
-def test_two_releases_share_a_namespace_and_uninstall_leaves_only_the_state(cluster, first):
-    cluster.deploy("second", *WITH_WORKERS)
+def test_two_releases_share_a_namespace_and_uninstall_leaves_only_the_state(cluster, first, second):
     assert cluster.token("second") != cluster.token("first")
     cluster.helm("test", "first")
     cluster.helm("uninstall", "first", "--wait")
@@ -129,7 +140,7 @@ def test_two_releases_share_a_namespace_and_uninstall_leaves_only_the_state(clus
     assert left.split() == ["persistentvolumeclaim/first-leanric-state"]
 
 
-def test_real_quotas_resize_pods_in_place(cluster):
+def test_real_quotas_resize_pods_in_place(cluster, second):
     workers, node = [f"second-leanric-workers-0-{cell}" for cell in (0, 1)], "deploy/second-leanric-node-0"
 
     def quotas_us():
@@ -138,7 +149,6 @@ def test_real_quotas_resize_pods_in_place(cluster):
     def metric(name):
         return float(cluster.shell(node, quotas.read_counter(name)))
 
-    cluster.deploy("second", *WITH_WORKERS)
     with cluster.ric("second") as ric:
         quotas.check_that_limits_follow_and_bite(ric, quotas_us, metric)
         assert [cluster.get("pod", each)["status"]["containerStatuses"][0]["restartCount"] for each in workers] == [
