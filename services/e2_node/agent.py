@@ -167,15 +167,25 @@ class Agent:
             if self._network.step_count:
                 self.send_status()
             return
-        refusal = ""
+        refusal, sample = "", None
         try:
             if not self._network.step_count:
                 raise UserError("the node has made no report yet")
-            self.steering.obey(command, self._network.report(()).time_s)
-            self.send_status()
+            if command.sample:
+                sample = self._sample()
+            else:
+                self.steering.obey(command, self._network.report(()).time_s)
+                self.send_status()
         except UserError as error:
             refusal = messages.printable(str(error))
-        self._send(messages.encode("answer", id=command.id, refusal=refusal))
+        self._send(messages.encode("answer", id=command.id, refusal=refusal, sample=sample))
+
+    def _sample(self) -> messages.Indication:
+        report = self._network.report(self._network.info.measurements)
+        columns = codec.encode_columns(report.columns)
+        if len(columns) > messages.MAX_SAMPLE_BYTES:
+            raise UserError("a report of every measurement is too large")
+        return messages.Indication(step=report.step, time_s=report.time_s, report=columns)
 
     def _subscribe(self, request: messages.SubscriptionRequest) -> None:
         known = self._network.info.measurements

@@ -9,12 +9,14 @@ from pydantic import Field
 from referencing.exceptions import Unresolvable
 
 from leanric.errors import UserError
+from leanric.service.settings import RicSettings
 from near_rt_ric import validation
 from near_rt_ric.console import Console
 from near_rt_ric.core import Core
 from near_rt_ric.desire import Choice, Mode
 from near_rt_ric.shapes import Change
 
+SAMPLE_S = 15.0
 TRIAL_S = 60.0
 
 _NO_PATHS = "a path cannot be set over REST; upload a model, and name it in `model`"
@@ -34,10 +36,11 @@ def takes_model(schema: dict[str, Any]) -> bool:
     return isinstance(properties := schema.get("properties"), dict) and "model" in properties
 
 
-def reconfigure(console: Console, name: str, change: ConfigChange, default_mode: Mode) -> None:
+def reconfigure(console: Console, name: str, change: ConfigChange, settings: RicSettings) -> None:
     state, updates, model_file = console.state, dict[str, object](), b""
     if change.mode:
-        updates["mode"] = None if change.mode == default_mode == "live" else change.mode
+        updates["mode"] = change.mode if change.mode == "shadow" or settings.shadow else None
+        updates["mode_run"] = settings.run_id
     choice, present = None, console.xapp(name).choice
     if change.policy is not None or change.settings or "model" in change.model_fields_set:
         own, schemas = console.bridge.call(Core.registration, name)
@@ -93,6 +96,8 @@ def _refuse_path(value: object) -> bool:
 
 
 def _try(console: Console, name: str, choice: Choice, model_file: bytes) -> None:
+    for request in console.bridge.call(Core.request_samples):
+        console.mirror.await_answer(request, SAMPLE_S)  # without one, the trial only starts the policy
     question = console.bridge.call(Core.start_trial, name, choice, model_file)
     if question is None:
         if choice.model:

@@ -10,7 +10,7 @@ from leanric.e2 import codec, messages
 from near_rt_ric import enforcement, granting
 from near_rt_ric.desire import Choice, Desire, Mode
 from near_rt_ric.mandates import Mandates
-from near_rt_ric.registry import Logged, Peer, Released, XApp
+from near_rt_ric.registry import Logged, Node, Peer, Released, XApp
 from near_rt_ric.ric import Ric
 
 MAX_UNSENT_ROWS = 300_000
@@ -72,16 +72,22 @@ class Core:
     def impose(self, mandates: Mandates) -> None:
         enforcement.impose(self._registry, mandates)
 
+    def request_samples(self) -> list[int]:
+        """For a trial. Gives the ids under which the nodes' answers will come."""
+        return [asked for node in self._kinds_of_node() if (asked := self._ask(node, "node_command", sample=True))]
+
     def start_trial(self, name: str, choice: Choice, model_file: bytes) -> int | None:
         """The id under which the answer will come; None if the xApp cannot try, or there is no node to try on."""
-        xapp = self._registry.xapps[name]
-        known = list(self._registry.nodes.values())
-        nodes = [node.info for node in known if node.connection is not None] or [node.info for node in known]
+        xapp, nodes = self._registry.xapps[name], self._kinds_of_node()
+        samples, room = {}, messages.MAX_SAMPLE_BYTES
+        for node in nodes:
+            if node.sample and (room := room - node.sample.ByteSize()) >= 0:
+                samples[node.name] = node.sample
+            node.sample = None
         if not (xapp.takes_trials and nodes):
             return None
-        kinds = {(node.scenario, len(node.cells)): node for node in nodes}
-        described = [codec.encode_node(node) for node in kinds.values()]
-        return self._ask(xapp, "trial", nodes=described, choice=granting.encode_choice(choice, model_file))
+        described, wanted = [codec.encode_node(node.info) for node in nodes], granting.encode_choice(choice, model_file)
+        return self._ask(xapp, "trial", nodes=described, choice=wanted, samples=samples)
 
     def command(self, node: str, fields: dict[str, Any]) -> int | None:
         """The id under which the answer will come; None if the node is offline."""
@@ -89,6 +95,12 @@ class Core:
 
     def metrics(self) -> bytes:
         return generate_latest(self._registry.counts.registry)
+
+    def _kinds_of_node(self) -> list[Node]:
+        """One of each scenario and size. With none online, those that were."""
+        known = list(self._registry.nodes.values())
+        nodes = [node for node in known if node.connection is not None] or known
+        return list({(node.info.scenario, len(node.info.cells)): node for node in nodes}.values())
 
     def _ask(self, peer: Peer, kind: str, **fields: Any) -> int | None:
         if peer.connection is None:

@@ -28,8 +28,9 @@ class Desire(BaseModel):
     model_file: bytes = Field(b"", exclude=True, repr=False)
     """That of `choice.model`."""
     mode: Mode | None = None
-    """None follows the RIC's default. Live is noted only against a default of shadow, so that `--shadow` is never
-    undone by a word from a run without it."""
+    """None follows the RIC's default. Live is noted only against a default of shadow."""
+    mode_run: str = ""
+    """The run in which the mode was chosen. A word from an earlier one must not undo `leanric up --shadow`."""
     epoch: int = 0
     """What was learned in an earlier one is forgotten."""
 

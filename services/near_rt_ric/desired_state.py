@@ -53,6 +53,11 @@ class DesiredState:
         pins = tuple(pin for key, pin in self.pins.items() if key not in expired)
         return Mandates(pins, tuple(policy.rule for policy in self.policies.values()))
 
+    def begin_run(self, run_id: str) -> None:
+        for name, desire in self.desires.items():
+            if desire.mode == "live" and desire.mode_run != run_id:
+                self.set_desire(name, desire.model_copy(update={"mode": None}))
+
     def expired_pins(self) -> set[tuple[str, int]]:
         now = datetime.now(UTC)
         return {key for key, pin in self.pins.items() if pin.expires_at and pin.expires_at <= now}

@@ -46,6 +46,7 @@ def main() -> None:
         token = make_token(settings)
         # Both files are closed again before the fork, which an SQLite connection must not cross.
         with closing(DesiredState(settings.state_dir)) as state, closing(ControlLog(settings.state_dir)):
+            state.begin_run(settings.run_id)
             desires, mandates, learned = state.desires, state.mandates, state.learned()
         arguments = settings, token, listener, fronts_pipe
         front = multiprocessing.get_context("fork").Process(target=_front, args=arguments, name="front")

@@ -60,6 +60,8 @@ class Node(Peer):
     time_s: float = 0.0
     step: int = 0
     status: messages.NodeStatus | None = None
+    sample: messages.Indication | None = None
+    """For the next trial."""
     warden: Warden | None = None
     guidance: tuple[list[int], list[int]] = field(default_factory=lambda: ([], []))
     orders: dict[int, tuple[str, Controls]] = field(default_factory=dict)

@@ -45,7 +45,7 @@ def create_app(console: Console, settings: RicSettings, token: str) -> FastAPI:
     # Guard checks the token. This only declares it, so that /docs can send it.
     bearer = [Depends(HTTPBearer(auto_error=False))]
     topics = model_routes, network_routes, pin_routes, simulator_routes, control_routes, event_routes, a1_list_routes
-    for routes in (xapp_routes(console, "shadow" if settings.shadow else "live"), *(make(console) for make in topics)):
+    for routes in (xapp_routes(console, settings), *(make(console) for make in topics)):
         app.include_router(routes, prefix="/ric/v1", dependencies=bearer)
     app.include_router(a1_routes(console), prefix=A1_ROOT, dependencies=bearer)
 

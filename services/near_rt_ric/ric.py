@@ -33,6 +33,8 @@ def _note_answer(registry: Registry, peer: Peer, message: Message, frame: bytes)
     if message.answer.id in peer.questions:
         peer.questions.remove(message.answer.id)
         registry.answers[message.answer.id] = messages.printable(message.answer.refusal)
+        if isinstance(peer, Node) and message.answer.HasField("sample"):
+            peer.sample = message.answer.sample
 
 
 _FROM_ANY: dict[str, Procedure] = {

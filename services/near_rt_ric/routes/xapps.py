@@ -2,16 +2,17 @@
 
 from fastapi import APIRouter
 
+from leanric.service.settings import RicSettings
 from near_rt_ric import views
 from near_rt_ric.configuration import ConfigChange, reconfigure, takes_model
 from near_rt_ric.console import Console
 from near_rt_ric.core import Core
-from near_rt_ric.desire import Desire, Mode
+from near_rt_ric.desire import Desire
 from near_rt_ric.routes.parameters import XAppName
 from near_rt_ric.shapes import Config, PolicyView, XAppView
 
 
-def xapp_routes(console: Console, default_mode: Mode) -> APIRouter:
+def xapp_routes(console: Console, settings: RicSettings) -> APIRouter:
     routes = APIRouter(prefix="/xapps", tags=["xApps"])
 
     def view(name: str) -> XAppView:
@@ -60,7 +61,7 @@ def xapp_routes(console: Console, default_mode: Mode) -> APIRouter:
     @routes.patch("/{name}/config")
     def change_config(name: XAppName, change: ConfigChange) -> Config:
         """The xApp tries the change first. If it cannot start with it, the running policy stays."""
-        reconfigure(console, name, change, default_mode)
+        reconfigure(console, name, change, settings)
         return config(name)
 
     @routes.delete("/{name}/learned", status_code=204)

@@ -47,7 +47,7 @@ def up(
     scenario = options.scenario_from(source, seed, sites, traffic, settings, es, vran)
     ric = RicSettings.read(host="127.0.0.1", port=port, state_dir=state_dir)
     variables = {"LEANRIC_SPEED": str(speed), **options.recording_variables(record, record_all)}
-    variables["LEANRIC_SHADOW"] = str(shadow)
+    variables |= {"LEANRIC_SHADOW": str(shadow), "LEANRIC_RUN_ID": str(time.time_ns())}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), Stack(scenario, state_dir, port, variables) as stack:
         stack.start()

@@ -90,6 +90,8 @@ class RicSettings(ServiceSettings):
     """Answer reads without the token, if their Host header names loopback."""
     shadow: bool = False
     """Every xApp is in shadow mode, until the operator makes it live."""
+    run_id: str = ""
+    """Making an xApp live outlasts the RIC's restarts only for as long as this stays the same."""
     a1_notify_hosts: str = ""
     """Where A1 notifications may go: each a host or host:port, separated by commas."""
 

@@ -57,7 +57,7 @@ class _Tenancy:
     state_key: str
     state: bytes
     """The latest that the RIC has."""
-    last: messages.Indication | None = None
+    last_step: int = 0
 
 
 class PolicyHost:
@@ -147,15 +147,12 @@ class PolicyHost:
             tenancy.policy.guidance = Guidance(*(np.isin(every, some) for some in cells))
 
     def _try(self, trial: messages.Trial) -> str:
-        """Why the choice cannot run, if so. It answers the latest report too, where that has what it measures."""
-        latest = {tenancy.policy.node.id: tenancy.last for tenancy in self._tenancies.values()}
+        """Why the choice cannot run, if so. Some policies find that out only from a report, so it answers one."""
         for node in trial.nodes:
             try:
                 policy = self._starter.start(trial.choice, codec.decode_node(node))
-                if indication := latest.get(node.id):
-                    report = codec.decode_report(indication)
-                    if set(policy.measurements) <= set(report.columns):
-                        policy.decide(report)
+                if node.id in trial.samples:
+                    policy.decide(codec.decode_report(trial.samples[node.id]))
             except Exception as error:
                 why = self._starter.explain(error)
                 return messages.printable(f"policy {trial.choice.policy} cannot start on {node.id}: {why}")
@@ -176,9 +173,9 @@ class PolicyHost:
         self._send(frame)
         counts["reports"] += 1
         counts["controls"] += len(controls.actions)
-        if tenancy.last is not None and (missed := step - tenancy.last.step - 1) > 0:
-            counts["reports_missed"] += missed
-        tenancy.last = indication
+        if 0 < tenancy.last_step < step:
+            counts["reports_missed"] += step - tenancy.last_step - 1
+        tenancy.last_step = step
 
     def _note_outcome(self, outcome: messages.ControlOutcome) -> None:
         failures = [outcome.refusal] if outcome.HasField("refusal") else outcome.failures

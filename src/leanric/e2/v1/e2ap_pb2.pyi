@@ -158,36 +158,49 @@ class Guidance(_message.Message):
     def __init__(self, lease: _Optional[int] = ..., stay_on: _Optional[_Iterable[int]] = ..., sleep_last: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("id", "nodes", "choice")
+    __slots__ = ("id", "nodes", "choice", "samples")
+    class SamplesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _kpm_pb2.Indication
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_kpm_pb2.Indication, _Mapping]] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     CHOICE_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
     id: int
     nodes: _containers.RepeatedCompositeFieldContainer[_kpm_pb2.NodeInfo]
     choice: PolicyChoice
-    def __init__(self, id: _Optional[int] = ..., nodes: _Optional[_Iterable[_Union[_kpm_pb2.NodeInfo, _Mapping]]] = ..., choice: _Optional[_Union[PolicyChoice, _Mapping]] = ...) -> None: ...
+    samples: _containers.MessageMap[str, _kpm_pb2.Indication]
+    def __init__(self, id: _Optional[int] = ..., nodes: _Optional[_Iterable[_Union[_kpm_pb2.NodeInfo, _Mapping]]] = ..., choice: _Optional[_Union[PolicyChoice, _Mapping]] = ..., samples: _Optional[_Mapping[str, _kpm_pb2.Indication]] = ...) -> None: ...
 
 class NodeCommand(_message.Message):
-    __slots__ = ("id", "paused", "speed", "surge_json", "status_first")
+    __slots__ = ("id", "paused", "speed", "surge_json", "status_first", "sample")
     ID_FIELD_NUMBER: _ClassVar[int]
     PAUSED_FIELD_NUMBER: _ClassVar[int]
     SPEED_FIELD_NUMBER: _ClassVar[int]
     SURGE_JSON_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIRST_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
     id: int
     paused: bool
     speed: float
     surge_json: str
     status_first: bool
-    def __init__(self, id: _Optional[int] = ..., paused: _Optional[bool] = ..., speed: _Optional[float] = ..., surge_json: _Optional[str] = ..., status_first: _Optional[bool] = ...) -> None: ...
+    sample: bool
+    def __init__(self, id: _Optional[int] = ..., paused: _Optional[bool] = ..., speed: _Optional[float] = ..., surge_json: _Optional[str] = ..., status_first: _Optional[bool] = ..., sample: _Optional[bool] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("id", "refusal")
+    __slots__ = ("id", "refusal", "sample")
     ID_FIELD_NUMBER: _ClassVar[int]
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
+    SAMPLE_FIELD_NUMBER: _ClassVar[int]
     id: int
     refusal: str
-    def __init__(self, id: _Optional[int] = ..., refusal: _Optional[str] = ...) -> None: ...
+    sample: _kpm_pb2.Indication
+    def __init__(self, id: _Optional[int] = ..., refusal: _Optional[str] = ..., sample: _Optional[_Union[_kpm_pb2.Indication, _Mapping]] = ...) -> None: ...
 
 class LeaseEnd(_message.Message):
     __slots__ = ("lease",)
