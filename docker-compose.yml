@@ -50,10 +50,10 @@ services:
     command: [serve, ric]
     environment:
       LEANRIC_HOST: 0.0.0.0
-      LEANRIC_PORT: ${LEANRIC_PORT:-8080}
+      LEANRIC_PUBLISHED_PORT: ${LEANRIC_PORT:-8080}
       LEANRIC_BUS_ADDRESS: tcp://0.0.0.0:36421
       LEANRIC_OPEN_READS: "true"  # only while the port below is on loopback
-    ports: ["127.0.0.1:${LEANRIC_PORT:-8080}:${LEANRIC_PORT:-8080}"]
+    ports: ["127.0.0.1:${LEANRIC_PORT:-8080}:8080"]
     # The RIC makes the token and every role's keys on its first start.
     volumes:
       - state:/var/lib/leanric/state

@@ -82,6 +82,8 @@ class ServiceSettings(BaseSettings):
 
 class RicSettings(ServiceSettings):
     port: int = Field(8080, ge=1, le=65535)
+    published_port: int | None = Field(None, ge=1, le=65535)
+    """The one in the dashboard's link, where a container's port is published under another number."""
     bus_address: BusAddress = "tcp://127.0.0.1:36421"
     """Where the bus listens."""
     token: Annotated[SecretStr, AfterValidator(_token)] | None = None

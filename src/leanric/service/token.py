@@ -28,6 +28,7 @@ def dashboard_link(settings: RicSettings, port: int | None = None) -> str:
     if token is None:
         raise UserError(f"no token in {settings.state_dir}: start the RIC first, or name its folder with --state-dir")
     noted = None if "port" in settings.model_fields_set else read_private(settings.state_dir / "port")
+    port = port or settings.published_port
     host = "127.0.0.1" if settings.host in ("0.0.0.0", "::") else settings.host
     return f"http://{f'[{host}]' if ':' in host else host}:{port or noted or settings.port}/#token={quote(token, '')}"
 
