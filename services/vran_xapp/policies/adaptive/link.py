@@ -7,9 +7,12 @@ import numpy as np
 from leanric import lte
 from leanric.arrays import Floats
 
-_FADES = np.linspace(-2.7, 2.7, 13)
+_FADES = np.linspace(-2.7, 2.7, 13, dtype=np.float32)
 FADE_WEIGHTS = np.exp(-(_FADES**2) / 2) / np.exp(-(_FADES**2) / 2).sum()
-_MCS = np.arange(lte.MAX_UL_MCS + 1)
+_FINE = 64
+_MCS = np.arange(lte.MAX_UL_MCS * _FINE + 1) / _FINE
+_KBPS = np.interp(_MCS, np.arange(lte.MAX_UL_MCS + 1), lte.UL_BLOCK_BITS).astype(np.float32)
+"""Between whole MCSs too, because a mean over fades is smooth."""
 _SCALE = np.array([4, 0.3, 1])
 """How far each parameter may plausibly be from a guess."""
 
@@ -40,9 +43,9 @@ class Link(NamedTuple):
     fading_db: float = 2.0
 
     def fades(self, snr_db: Floats, cap: Floats) -> Fades:
-        adapted = (snr_db[..., None] + self.fading_db * _FADES - self.lowest_db) / self.db_per_mcs
-        mcs = np.clip(adapted, 0, cap[..., None])
-        kbps = np.interp(mcs, _MCS, lte.UL_BLOCK_BITS)
+        adapted = (snr_db.astype(np.float32)[..., None] + self.fading_db * _FADES - self.lowest_db) / self.db_per_mcs
+        mcs = np.minimum(np.maximum(adapted, 0), cap.astype(np.float32)[..., None])
+        kbps = _KBPS.take((mcs * _FINE + 0.5).astype(np.intp))
         airtime = FADE_WEIGHTS / kbps
         beyond_db = (adapted - mcs) * self.db_per_mcs
         spare_db = np.maximum(beyond_db, 0)
@@ -52,11 +55,11 @@ class Link(NamedTuple):
         """One damped Gauss-Newton step towards the mean MCS that was reported."""
 
         def predict(parameters: Floats) -> Floats:
-            fades = Link(*parameters).fades(snr_db, cap)
+            fades = Link(*parameters.tolist()).fades(snr_db, cap)
             return fades.mean(fades.mcs)
 
         now = np.array(self)
         fitted = predict(now)
         slopes = np.array([(predict(now + 0.05 * nudge) - fitted) / 0.05 for nudge in np.diag(_SCALE)])
         step = np.linalg.solve(slopes @ slopes.T + 0.3 * np.eye(len(now)), slopes @ (mcs - fitted))
-        return Link(*np.clip(now + _SCALE * np.clip(step, -1, 1), [-15, 0.3, 0.1], [15, 2, 10]))
+        return Link(*np.clip(now + _SCALE * np.clip(step, -1, 1), [-15, 0.3, 0.1], [15, 2, 10]).tolist())

@@ -1,8 +1,9 @@
 """What a cell's traffic costs, learned from all cells' reports by ridge regression.
 
-It assumes shapes, not figures: a floor, a cost for each subframe and bit, and more for bits that are near their SNR limit.
+It assumes shapes, not figures: a floor, a cost for each subframe and bit, and more for bits near their SNR limit.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ CALM = 0.03
 
 _SNR_DB = np.arange(-10, 35.1, 0.5)
 _FIRST_16QAM_MCS = 11
-_EASING_DB = np.array([0.5, 1.2, 3])
+_EASING_DB = np.array([0.5, 1.2, 3], np.float32)
 """Decoding gets easier with spare SNR. How fast is learned as a mix of these scales."""
 _ERRORS_GUESS = np.array([0, 0.02, 0.01, 0, 0.8])
 _PEAK_SIGMAS = 3.2
@@ -57,6 +58,7 @@ class CellModel:
         self._link, self._padding, self._steps = Link(), 1.0, 0
         self._cost, self._errors = np.zeros(3 + len(_EASING_DB)), _ERRORS_GUESS
         self._kept = np.empty((len(Reading._fields), 0))
+        self._refitting: Iterator[bool] = iter(())
         self._tabulate()
 
     def costs(self, snr_db: Floats, cap: Ints | slice = slice(None)) -> Costs:
@@ -80,17 +82,21 @@ class CellModel:
         eager = self._steps <= _EAGER_STEPS
         stride = 1 + (len(seen.cap) - 1) // (_KEPT // 4 if eager else _NEW_EACH_STEP)
         self._kept = np.hstack([self._kept, np.array(seen)[:, self._steps % stride :: stride]])[:, -_KEPT:]
-        if not eager and self._steps % _REFIT_STEPS:
-            return False
-        self._refit(Reading(*self._kept))
-        return True
+        if eager:
+            return any(list(self._refit(Reading(*self._kept))))
+        if self._steps % _REFIT_STEPS == 0:
+            self._refitting = self._refit(Reading(*self._kept))
+        return next(self._refitting, False)
 
-    def _refit(self, seen: Reading) -> None:
+    def _refit(self, seen: Reading) -> Iterator[bool]:
+        """In parts, so that no one decision is slow. Each says whether costs changed."""
         # A cell that sends all the time gives slow states no more airtime than others, so its means would mislead.
         steady = (seen.offered_kbps > 0) & (seen.airtime < 0.9) & ~(seen.errors > 0.1)
         sending = seen.rows(steady & (seen.mcs >= 0))
         for _ in range(3 if self._steps < 3 else 1):
             self._link = self._link.refitted(sending.snr_db, sending.cap, sending.mcs)
+        yield False
+
         fades, calm = self._link.fades(seen.snr_db, seen.cap), ~(seen.throttled > CALM)
         ease = fades.mean(_error_terms(fades))
         self._errors = _ridge(ease, seen.errors, calm & steady, _ERRORS_GUESS, 0.01).clip(0, 1)
@@ -109,8 +115,12 @@ class CellModel:
             need, usable = np.where(calm, need, np.fmax(known, 1.15 * need)), np.ones_like(calm)
         guess = np.median(need[usable]) * np.array([0.8, 0.3, 0, 0.3, 0, 0.3, 0.1])
         floor, *cost = _ridge(terms, need, usable, guess, 0.002)
-        self.floor_cores, self._cost = max(float(floor), 0.0), np.array(cost)
+        yield False
+
+        self.floor_cores, self._cost = max(float(floor), 1e-6), np.array(cost)
         self._tabulate()
+        yield True
+
         self._refit_dynamics(seen, calm, sent_kbps / self._padding)
 
     def _refit_dynamics(self, seen: Reading, calm: Bools, sent_kbps: Floats) -> None:
@@ -130,12 +140,12 @@ class CellModel:
         per_packet, unit = 12 * varying**2 / (load_kbps * SLOT_S), (0.02 * need) ** 2
         scale = per_packet + unit + 4 * varying**2 * costs.cost_cv2
         packets, jitter = _ridge([per_packet / scale, unit / scale], variance / scale, light, [1, 0], 0.3).clip(0)
-        self._burst_kbit, self.jitter_cores = 12 * float(packets), float(0.02 * np.nanmean([*need, 0]) * jitter**0.5)
+        self._burst_kbit, self.jitter_cores = 12 * float(packets), float(0.02 * need.mean() * jitter**0.5)
 
     def _tabulate(self) -> None:
         fades = self._link.fades(_SNR_DB[:, None], CAPS)
-        errors = np.tensordot(self._errors, _error_terms(fades), 1).clip(0, 0.9)
-        cores = np.tensordot(self._cost, _cost_terms(fades), 1).clip(1e-6)
+        errors = np.tensordot(self._errors.astype(np.float32), _error_terms(fades), 1).clip(0, 0.9)
+        cores = np.tensordot(self._cost.astype(np.float32), _cost_terms(fades), 1).clip(1e-6)
         kbps = fades.kbps * (1 - errors) / self._padding
         capacity, per_kbps = kbps @ FADE_WEIGHTS, cores / kbps
         costs = Costs(
@@ -152,7 +162,7 @@ class CellModel:
 
 def _nearness(fades: Fades) -> Floats:
     """[scales, ...]: 1 at the SNR limit, and 0 far above it."""
-    return np.exp(np.multiply.outer(-1 / _EASING_DB, fades.spare_db), dtype=np.float32)
+    return np.asarray(np.exp(np.multiply.outer(-1 / _EASING_DB, np.minimum(fades.spare_db, 15))))
 
 
 def _error_terms(fades: Fades) -> Floats:
@@ -160,7 +170,7 @@ def _error_terms(fades: Fades) -> Floats:
 
 
 def _cost_terms(fades: Fades) -> Floats:
-    block = fades.kbps / lte.UL_BLOCK_BITS[-1]
+    block = fades.kbps / int(lte.UL_BLOCK_BITS[-1])
     qam16 = np.clip(fades.mcs - _FIRST_16QAM_MCS + 1, 0, 1)
     return np.array([np.ones_like(block), qam16, block, *(block * _nearness(fades))])
 
@@ -169,10 +179,12 @@ def _ridge(terms: ArrayLike, target: Floats, usable: Bools, guess: ArrayLike, pu
     """Least squares over the usable rows that are finite, pulled towards a guess. Outliers count for little."""
     x, prior = np.asarray(terms), np.asarray(guess)
     rows = usable & np.isfinite(target + x.sum(axis=0))
-    x, weight = x[:, rows], 1.0
+    x = weighted = x[:, rows]
     gap = target[rows] - prior @ x
+    if not gap.size:
+        return prior.astype(float)
     for _ in range(3):
-        step = np.linalg.solve((weight * x) @ x.T + pull * np.eye(len(x)), (weight * x) @ gap)
+        step = np.linalg.solve(weighted @ x.T + pull * np.eye(len(x)), weighted @ gap)
         squares = (gap - step @ x) ** 2
-        weight = 1 / (1 + squares / (20 * np.median(squares) + 1e-18)) if squares.size else 1.0
+        weighted = x / (1 + squares / (20 * np.sort(squares)[len(squares) // 2] + 1e-18))
     return np.asarray(prior + step)

@@ -6,7 +6,6 @@ import numpy as np
 
 from leanric import lte
 from leanric.arrays import Floats
-from vran_xapp.policies.adaptive.margin import TAIL
 from vran_xapp.policies.adaptive.model import CAPS, SLOT_S, CellModel, Costs
 from vran_xapp.policies.adaptive.reading import Reading
 from vran_xapp.policies.allocation import Options
@@ -57,16 +56,11 @@ class Outlook:
         per_kbps = costs.airtime_per_kbps * costs.airtime_cores
         variance = varying**2 * costs.cost_cv2 + per_kbps**2 * (bursts + demand.spread_kbps**2)
         variance += ((np.maximum(worse, better) - varying) / _SURPRISE) ** 2 + model.jitter_cores**2
-        # Once throttled, a cell sends all the time. It must still drain its queue then, or it never recovers.
-        draining = self._carrying((kbps + np.sqrt(doubt)) / costs.capacity_kbps, costs.airtime_cores)
-        # A throttled slot leaves part of its arrivals behind, which matters as far as they could fill the buffer.
-        exposure = np.clip(kbps * (SLOT_S / 3) / demand.target_kbit, 0.1, 2)
-        own_sigmas = np.maximum(sigmas + np.log(exposure) / TAIL, 1)
-        margin = np.maximum(varying + own_sigmas * np.sqrt(variance), draining - model.floor_cores)
         # However much arrives, a cell cannot send for more than all of the time.
-        margin = np.minimum(
-            margin, cases.airtime_cores.max(axis=0) + sigmas * (cases.airtime_spread_cores[1] + model.jitter_cores)
+        most = (
+            cases.airtime_cores.max(axis=0) + sigmas / 2 * cases.airtime_spread_cores[1] + sigmas * model.jitter_cores
         )
+        margin = np.minimum(varying + sigmas * np.sqrt(variance), most)
         share = demand.dearness * (1.003 * model.floor_cores + margin)
         used = demand.dearness * (model.floor_cores + varying)
         self.ample = Options(np.broadcast_to(CAPS, share.shape), share, service, used)
@@ -78,9 +72,10 @@ class Outlook:
         thrifty = (costs.capacity_kbps / (model.floor_cores + costs.airtime_cores)).argmax(axis=1)
         cap = np.where(np.isnan(caps), thrifty, caps).astype(np.intp)[:, None]
         costs = Costs(*np.array(costs)[:, np.arange(len(cap))[:, None], cap])
-        kbps, most, offset = demand.kbps[0], min(model.starved.sum(), 1), model.starved[1]
+        kbps, (slope, offset) = demand.kbps[0], model.starved.tolist()
+        most = min(slope + offset, 1)
         part = np.minimum(_CARRIED * np.maximum(kbps / costs.capacity_kbps, 0.05), most)
-        share = demand.dearness * self._carrying(part, costs.airtime_cores)
+        share = demand.dearness * (part - offset) / slope * (model.floor_cores + costs.airtime_cores)
         # With airtime to spare a cell needs less, and so gets more of its need.
         airtime = np.minimum(kbps / (costs.capacity_kbps * part), 1)
         relief = (model.floor_cores + costs.airtime_cores) / (model.floor_cores + airtime * costs.airtime_cores)
@@ -91,11 +86,6 @@ class Outlook:
         missed, lost_kbps = _queue(costs.capacity_kbps * part - kbps, variance, doubt, resent_kbit, *self._buffer)
         service = self._objective.service(1 - missed, 1 - decoded, lost_kbps, kbps)
         return Options(np.broadcast_to(cap.astype(float), share.shape), share, service, share)
-
-    def _carrying(self, part: Floats, airtime_cores: Floats) -> Floats:
-        """The cores with which a throttled cell delivers this part of its capacity."""
-        slope, offset = self._model.starved.tolist()
-        return np.asarray((part - offset) / slope * (self._model.floor_cores + airtime_cores))
 
 
 def missed_anyway(model: CellModel, seen: Reading, target_kbit: Floats) -> Floats:

@@ -22,6 +22,8 @@ _CAP_STICKINESS = 0.001
 _SHARE_BAND = (-0.015, 0.01)
 """A share stays while the one wanted is within this part of it."""
 _POOLED_SIGMAS = 2
+"""The margin that cells with no share have in common."""
+_BARRED = -1e6
 _ROUNDING = 1 - 1e-6
 """Shares come back as float32, so their sum is kept this far inside the pool."""
 
@@ -42,11 +44,15 @@ class Adaptive(Policy):
     def __init__(self, node: NodeInfo, settings: Any = None) -> None:
         super().__init__(node, settings)
         cells = len(node.cells)
-        self._model, self._margin, self._knobs = CellModel(), Margin(), Knobs(cells)
+        self._model, self._knobs = CellModel(), Knobs(cells)
+        self._margins = Margin(3, self.settings.qos_points), Margin(3.9, self.settings.qos_points_with_sleep)
+        self._margin = self._margins[0]
         self._snr_db = Forecast(cells, start=10, spread=3)
         self._load = Forecast(cells, start=0.5, spread=0.1)
         """As a share of the capacity at that SNR."""
         self._dearness, self._target_kbit = np.ones(cells), node.cells.buffer_target_bytes * 0.008
+        self._usual_share = self._largest_share = 0.0
+        """A sleeping cell is held the largest, as it wakes into unknown traffic."""
         self._roomy = False
         """Whether the last plan had CPU for every cell."""
         self._ample = np.zeros(cells, bool)
@@ -57,18 +63,19 @@ class Adaptive(Policy):
         awake = now.asleep != 1
         measured = awake & (now.used_cores > 0) & (now.offered_kbps >= 0) & (now.airtime >= 0)
         self._learn(now, measured)
+        self._margin = self._margins[not awake.all()]
         reported = np.array([now.share, now.cap])
         held = self._knobs.held(reported)
-        wanted = np.where(held, reported, np.nan)
         # A cell that is not measured is safest as it began, with no share and no cap.
+        wanted, self._ample[:] = np.full_like(reported, np.nan), False
+        wanted[0, ~awake] = now.share[~awake]
         if (cells := np.flatnonzero(measured)).size:
+            pool = self.node.pool_cores * _ROUNDING
             others = np.where(held[0], now.share, np.nan)[awake & ~measured]
-            unknown_cores = np.nan_to_num(others, nan=now.used_cores[cells].max()).sum()
-            pool = max(self.node.pool_cores * _ROUNDING - unknown_cores, 0)
-            self._plan(now, cells, held[:, cells], pool, wanted)
+            unknown_cores = np.where(np.isnan(others), now.used_cores[cells].max(), others).sum()
+            wanted[:, cells] = self._plan(now, cells, held[:, cells], max(pool - unknown_cores, 0))
+            wanted[0, ~awake & ~(now.share >= min(self._usual_share, 0.99 * pool))] = min(self._largest_share, pool)
             self._settle(now, awake, held[0], wanted[0])
-        else:
-            wanted[0, ~awake] = now.share[~awake]
         return self._controls(wanted, reported, awake, held)
 
     def _learn(self, now: Reading, measured: Bools) -> None:
@@ -94,18 +101,16 @@ class Adaptive(Policy):
         eased = np.where(now.throttled > CALM, floor, 0.7 * self._dearness + 0.3 * seen)
         self._dearness = np.where(measured, eased, self._dearness).clip(0.1, 10)
 
-        if self._roomy and (rows := measured & (now.throttled >= 0)).any():
-            self._tune(now._replace(snr_db=snr_db).rows(rows), rows, bool((now.asleep == 1).any()))
+        # With no control in force, as in shadow, the reports say nothing of the margin.
+        if self._roomy and (measured & ((now.share >= 0) | (now.cap >= 0))).any():
+            self._tune(now._replace(snr_db=snr_db).rows(measured), measured)
 
-    def _tune(self, seen: Reading, rows: Bools, sleeping: bool) -> None:
+    def _tune(self, seen: Reading, rows: Bools) -> None:
         """The harm done is the time over target beyond what the same traffic would have had with no control."""
-        harm, settings = 0.0, self.settings
-        missed = np.where((seen.throttled > 0) | (seen.cap >= 0), np.fmax(1 - seen.met, 0), 0)
-        if missed.any():
-            unaided = missed_anyway(self._model, seen, self._target_kbit[rows])
-            harm = float(np.average(np.maximum(missed - unaided, 0), weights=np.fmax(seen.users, 1)))
-        allowed = settings.qos_points_with_sleep if sleeping else settings.qos_points
-        self._margin.tune(100 * harm / allowed, 100 * seen.throttled[self._ample[rows]] / settings.throttled_pct)
+        missed = np.where((seen.throttled > 0) | (seen.cap >= 0), 1 - seen.met, 0)
+        harm = np.fmax(missed - missed_anyway(self._model, seen, self._target_kbit[rows]), 0)
+        users, throttled = np.fmax(seen.users, 1), seen.throttled[self._ample[rows]]
+        self._margin.tune(100 * float(harm @ users / users.sum()), 100 * throttled / self.settings.throttled_pct)
 
     def _capacity_kbps(self, snr_db: Floats) -> Floats:
         return 1 / self._model.costs(snr_db, np.array(lte.MAX_UL_MCS)).airtime_per_kbps
@@ -119,54 +124,48 @@ class Adaptive(Policy):
         spread = self._load.spread[cells]
         spread = np.minimum(spread, 1.5 * np.sort(spread)[len(spread) // 2])
         kbps, spread_kbps = self._load.mean[cells] * capacity_kbps, spread * capacity_kbps[0]
-        columns = np.array([*kbps, spread_kbps, backlog_kbps, target_kbit, self._dearness[cells]], np.float32)[
-            ..., None
-        ]
-        return Demand(snr_db, columns[: len(kbps)], *columns[len(kbps) :])
+        columns = np.array([spread_kbps, backlog_kbps, target_kbit, self._dearness[cells]], np.float32)
+        return Demand(snr_db, kbps.astype(np.float32)[..., None], *columns[..., None])
 
-    def _plan(self, now: Reading, cells: Ints, held: Bools, pool: float, wanted: Floats) -> None:
-        """Fill in these cells' shares and caps."""
-        settings, price = self.settings, self.settings.cpu_weight
-        outlook = Outlook(self._model, self._demand(now, cells), settings, self._margin.sigmas)
-        cap = np.fmin(now.cap[cells], lte.MAX_UL_MCS)
-        fixed_cap, fixed_share = np.where(held[1], cap, np.nan), now.share[cells][held[0]]
-        ample = outlook.ample
-        ample = ample._replace(
-            service=ample.service + np.where(held[1], 1e9, _CAP_STICKINESS)[:, None] * (CAPS == cap[:, None])
-        )
-        plan = ample._replace(service=ample.service - (self._margin.urgency - 1) * outlook.missed).best(price)
+    def _plan(self, now: Reading, cells: Ints, held: Bools, pool: float) -> Floats:
+        """[2, cells]: their shares and caps."""
+        price, cap = self.settings.cpu_weight, np.fmin(now.cap[cells], lte.MAX_UL_MCS)
+        outlook = Outlook(self._model, self._demand(now, cells), self.settings, self._margin.sigmas)
+        current = np.equal.outer(cap, CAPS)
+        service = outlook.ample.service + _CAP_STICKINESS * current
+        careful = service - (self._margin.urgency - 1) * outlook.missed
+        barred = np.where(held[1][:, None] & ~current, _BARRED, 0)
+        plan = outlook.ample._replace(service=careful + barred).best(price)
+        wanted = np.array([plan.share[:, 0], plan.cap[:, 0]])
 
         # A share that someone else holds takes its part of the pool, whatever the plan.
-        free = np.flatnonzero(~held[0])
-        pool = max(pool - np.where(np.isnan(fixed_share), plan.used[held[0], 0], fixed_share).sum(), 0)
-        wanted[:, cells] = plan.share[:, 0], plan.cap[:, 0]
-        self._ample[:], self._roomy = False, True
+        free, taken = ~held[0], np.where(np.isnan(now.share[cells]), plan.used[:, 0], now.share[cells])
+        pool = max(pool - taken[held[0]].sum(), 0)
         # Cells wake before shares rise, so a pool that is nearly full would refuse a rise.
-        waking = np.fmin(np.nansum(now.share[now.asleep == 1]), 2 * plan.share.max())
+        waking = min(np.fmax(now.share[now.asleep == 1], 0).sum(), 2 * plan.share.max())
+        self._roomy = True
         if plan.share[free].sum() + waking <= pool:
             self._ample[cells[free]] = True
-        elif free.size:
+        elif free.any():
             # A few cells do better to be throttled now and then than to pay for a margin.
             spread = float(np.linalg.norm((plan.share - plan.used)[free])) / self._margin.sigmas
-            room = pool - _POOLED_SIGMAS * max(1 - FEW_CELLS / free.size, 0) * spread
-            if plan.used[free].sum() > room:
-                self._roomy = False
-                throttled = outlook.throttled(fixed_cap)
-                throttled.service[held[1]] += 1e9
-                options = Options(*(table[free] for table in ample.pooled().joined(throttled)))
-                short = options.fit(price, room, pool)
-                wanted[:, cells[free]] = short.share[:, 0], short.cap[:, 0]
-            else:
-                wanted[0, cells[free]] = np.nan
-        asleep = now.asleep == 1
-        spare = min(plan.share.max(), self.node.pool_cores * _ROUNDING)
-        wanted[0, asleep] = np.where(now.share[asleep] >= plan.share.mean(), now.share[asleep], spare)
+            room = pool - _POOLED_SIGMAS * max(1 - FEW_CELLS / free.sum(), 0) * spread
+            wanted[0, free], self._roomy = np.nan, plan.used[free].sum() <= room
+            if not self._roomy:
+                pooled = outlook.ample._replace(service=service + barred).pooled()
+                options = pooled.joined(outlook.throttled(np.where(held[1], cap, np.nan)))
+                short = Options(*(table[free] for table in options)).fit(price, room, pool)
+                wanted[:, free] = short.share[:, 0], short.cap[:, 0]
+        # For when a cap that is held is tried again.
+        wanted[1, held[1]] = (careful - price * outlook.ample.share)[held[1]].argmax(axis=1)
+        self._usual_share, self._largest_share = plan.share.mean(), plan.share.max()
+        return wanted
 
     def _settle(self, now: Reading, awake: Bools, held: Bools, share: Floats) -> None:
         """Leave alone the shares that are near enough, if they fit."""
         change = share - now.share
         kept = np.where((change > _SHARE_BAND[0] * share) & (change < _SHARE_BAND[1] * share), now.share, share)
-        if np.nansum(np.where(held, now.share, kept)[awake]) <= self.node.pool_cores * _ROUNDING:
+        if np.fmax(np.where(held, now.share, kept)[awake], 0).sum() <= self.node.pool_cores * _ROUNDING:
             share[:] = kept
 
     def _controls(self, wanted: Floats, reported: Floats, awake: Bools, held: Bools) -> Controls:
