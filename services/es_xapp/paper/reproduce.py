@@ -3,7 +3,7 @@
 import csv
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -16,12 +16,13 @@ from es_xapp.paper.score import PUBLISHED_SEEDS, Outcomes
 from leanric.errors import UserError
 from leanric.results_folder import claim_folder, write_files
 from leanric.study.compare.statistics import estimate, paired
+from leanric.study.markdown import table
 
 SCENARIOS = ("es-paper", "es-hard")
 UE_COUNTS = (10, 20, 30, 50)
 RULES = {
     "idle": ["es.policy=idle"],
-    "heuristic": ["es.policy=heuristic", "es.sleep_load_pct=30", "es.target_load_pct=50"],
+    "heuristic": ["es.policy=heuristic"],
     "heuristic, no limit": ["es.policy=heuristic", "es.sleep_load_pct=100", "es.target_load_pct=100"],
 }
 _MEASURES: dict[str, Callable[[Training], float]] = {
@@ -35,16 +36,17 @@ _MEASURES: dict[str, Callable[[Training], float]] = {
 
 def reproduce(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Its models are reused.")] = Path("build/reproduce-es"),
-    seeds: Annotated[int, typer.Option(min=1, help="Training seeds at 50 UEs.")] = 5,
+    seeds: Annotated[int, typer.Option(min=1, help="Training seeds in es-paper with 50 UEs.")] = 5,
+    hard_seeds: Annotated[int, typer.Option(min=1, help="Likewise in es-hard.")] = 1,
 ) -> None:
     """Reproduce the energy-saving paper. Run it again to resume, and delete DIR to train afresh."""
     claim_folder(out, may_hold_files=(out / "training").is_dir())
     trainings = {
         scenario: {
-            policy: [train(policy, scenario, 50, seed, out / "training") for seed in range(seeds)]
+            policy: [train(policy, scenario, 50, seed, out / "training") for seed in range(count)]
             for policy in TRAINERS
         }
-        for scenario in SCENARIOS
+        for scenario, count in zip(SCENARIOS, (seeds, hard_seeds), strict=True)
     }
     results = {scenario: {ues: _compare(scenario, ues, out) for ues in UE_COUNTS} for scenario in SCENARIOS}
     tables = "\n".join([*_figure_5_tables(results), *_positions_tables(trainings)])
@@ -72,7 +74,7 @@ def _figure_5_tables(results: Results) -> Iterator[str]:
             for policy in by_count[50]
         ]
         yield f"Cards off in {scenario}, as mean ± standard deviation (and episodes with a UE unserved, if any):\n"
-        yield _table(["policy", *(f"{ues} UEs" for ues in by_count), *(["the paper, 50 UEs"] if printed else [])], rows)
+        yield table(["policy", *(f"{ues} UEs" for ues in by_count), *(["the paper, 50 UEs"] if printed else [])], rows)
 
 
 def _cell(outcomes: Outcomes) -> str:
@@ -82,17 +84,15 @@ def _cell(outcomes: Outcomes) -> str:
 
 def _positions_tables(trainings: Trainings) -> Iterator[str]:
     for scenario, runs in trainings.items():
+        if len(runs["dqn-1"]) == 1:
+            continue
         rows = []
         for name, measure in _MEASURES.items():
             seeing, blind = ([measure(run) for run in runs[policy]] for policy in TRAINERS)
             estimates = estimate(seeing), estimate(blind), paired(seeing, blind)
             rows.append([name, *(value.text("z.3f") for value in estimates)])
         yield f"Positions in {scenario} with 50 UEs, as the mean over the training seeds ± its 95% interval:\n"
-        yield _table(["", *TRAINERS, "difference"], rows)
-
-
-def _table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in (titles, ["---"] * len(titles), *rows))
+        yield table(["", *TRAINERS, "difference"], rows)
 
 
 def _layouts_csv(results: Results) -> bytes:
