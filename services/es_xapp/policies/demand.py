@@ -5,9 +5,11 @@ from collections import deque
 import numpy as np
 
 from es_xapp.policies.twin import Samples
+from leanric.arrays import Bools
 
 SAMPLINGS = 6
 _AHEAD_S = 600.0
+_LARGEST_SURGE = 10.0
 
 
 class Demand:
@@ -41,6 +43,19 @@ class Demand:
         slope = times @ level / (times @ times + _AHEAD_S**2)
         self.growth = float(np.clip(level.mean() + slope * (times[-1] + _AHEAD_S), 0.9, 1.6))
 
+        self._pool()
+
+    def multiply(self, ues: Bools, factor: float) -> None:
+        """Take it that these UEs have always asked this many times as much, and forget the trend."""
+        scale = np.where(ues, min(factor, _LARGEST_SURGE), 1)
+        for index, kept in enumerate(list(self._kept)):
+            if len(kept.ues) == len(ues):
+                self._kept[index] = kept._replace(dl_kbps=kept.dl_kbps * scale, ul_kbps=kept.ul_kbps * scale)
+        self._totals.clear()
+        if self._kept:
+            self._pool()
+
+    def _pool(self) -> None:
         pooled = Samples(*map(np.concatenate, zip(*self._kept, strict=True)))
         scale = self.growth / len(self)
         self.forecast = pooled._replace(

@@ -56,7 +56,7 @@ class Greedy(Policy):
         """What a typical sleep saves. Scores are multiples of it, so they fit any power model."""
         self.price_w = 0.0
         """What one failing UE is worth."""
-        self._rescue, self._steering = Rescue(self.twin, self.board), Steering(self.estimate)
+        self._rescue, self._steering = Rescue(self.twin, self.board, self.demand), Steering(self.estimate)
         self._next_sampling_s, self._review_due = -np.inf, False
 
     def decide(self, report: Report) -> Controls:

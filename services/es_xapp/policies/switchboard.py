@@ -46,6 +46,10 @@ class Switchboard:
         """In the 24 hours up to now."""
         return np.asarray((self._slept_s <= self._time_s - _DAY_S).sum(axis=1))
 
+    def hold_awake(self, cells: Ints) -> None:
+        """Treat those of the cells that are awake as if they had just woken."""
+        self.switched_s[cells[self.on[cells]]] = self._time_s
+
     def switch(self, cell: int, reason: str, controls: Controls) -> None:
         (controls.sleep if self.on[cell] else controls.wake)(cell, reason)
         self._asked_step[cell] = self._step
