@@ -12,6 +12,7 @@ from near_rt_ric.a1.status import PolicyStatus
 from near_rt_ric.a1.types import PLMN, POLICY_SCHEMAS
 from near_rt_ric.console import Console
 from near_rt_ric.problems import A1_ROOT
+from near_rt_ric.routes.parameters import examples
 from near_rt_ric.shapes import View
 
 MAX_POLICIES = 1000
@@ -21,8 +22,8 @@ _EXAMPLE = {"scope": {"taIList": [{"plmnId": PLMN, "tac": "000001"}]}, "esObject
 _BODIES: list[Any] = [{key: schema[key] for key in schema if key != "$schema"} for schema in POLICY_SCHEMAS.values()]
 _POLICY = "/{policyTypeId}/policies/{policyId}"
 
-TypeId = Annotated[str, Path(alias="policyTypeId", examples=list(POLICY_SCHEMAS))]
-PolicyId = Annotated[str, Path(alias="policyId", examples=["night"])]
+TypeId = Annotated[str, Path(alias="policyTypeId", openapi_examples=examples(*POLICY_SCHEMAS))]
+PolicyId = Annotated[str, Path(alias="policyId", openapi_examples=examples("night"))]
 Destination = Annotated[str | None, Query(alias="notificationDestination", max_length=2000)]
 
 

@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from near_rt_ric import views
 from near_rt_ric.console import Console
+from near_rt_ric.routes.parameters import examples
 
 MAX_STREAMS = 100
 EVERY_S = 0.5
@@ -61,7 +62,7 @@ def event_routes(console: Console) -> APIRouter:
             readers.remove(reader)
 
     @routes.get("/events", response_class=StreamingResponse, responses={200: {"content": _CONTENT}})
-    async def follow_events(count: Annotated[int | None, Query(ge=1, examples=[3])] = None) -> Response:
+    async def follow_events(count: Annotated[int | None, Query(ge=1, openapi_examples=examples(3))] = None) -> Response:
         """Twice a second: `state`, and when there is news, `controls` and `changed`. It ends after `count` events."""
         if len(readers) >= MAX_STREAMS:
             raise HTTPException(503, f"{MAX_STREAMS} event streams are open already")

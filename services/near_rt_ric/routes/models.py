@@ -11,11 +11,12 @@ from starlette.requests import ClientDisconnect
 
 from leanric.e2.messages import NAME_PATTERN
 from near_rt_ric.console import Console
+from near_rt_ric.routes.parameters import examples
 from near_rt_ric.shapes import ModelView
 
 MAX_MODELS = 32
 
-ModelName = Annotated[str, Path(pattern=NAME_PATTERN, examples=["winter"])]
+ModelName = Annotated[str, Path(pattern=NAME_PATTERN, openapi_examples=examples("winter"))]
 
 _ONNX_FIELDS = {1, 7, 8}
 """A ModelProto's ir_version, graph and opset_import."""

@@ -1,9 +1,15 @@
 """Parameters that several routes share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Path
 
-NodeId = Annotated[str, Path(examples=["node-0"])]
-CellId = Annotated[int, Path(examples=[3], description="The cell's row in its node")]
-XAppName = Annotated[str, Path(examples=["es-xapp"])]
+
+def examples(*values: object) -> dict[str, Any]:
+    """In the form that /docs fills in."""
+    return {str(value): {"value": value} for value in values}
+
+
+NodeId = Annotated[str, Path(openapi_examples=examples("node-0"))]
+CellId = Annotated[int, Path(openapi_examples=examples(3), description="The cell's row in its node")]
+XAppName = Annotated[str, Path(openapi_examples=examples("es-xapp"))]
