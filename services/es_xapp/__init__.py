@@ -24,6 +24,7 @@ XAPP = XApp(
     },
     planners={
         "cell-dqn": "es_xapp.planning.search:plan",
+        "greedy": "es_xapp.planning.search:plan",
         "optimal": "es_xapp.planning.exact:plan",
         "heuristic": "es_xapp.planning.rules:heuristic",
         "idle": "es_xapp.planning.rules:idle",

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from es_xapp.planning import search
 from es_xapp.planning.matching import Matching
-from leanric.arrays import Bools, Floats, Ints
+from leanric.arrays import Array, Bools, Floats, Ints
 from leanric.study.snapshot import Plan, Snapshot
 
 TIME_LIMIT_S = 20.0
@@ -58,7 +58,7 @@ class Solution(NamedTuple):
 def plan(snapshot: Snapshot, time_limit_s: float = TIME_LIMIT_S, *, warm: bool = True) -> Plan:
     """The fewest cells. HiGHS starts from the search's plan, or if not `warm` from all on."""
     matching = Matching(snapshot)
-    served, capacity = np.count_nonzero(matching.serving >= 0), snapshot.max_ues_per_cell
+    served, capacity = int(np.count_nonzero(matching.serving >= 0)), snapshot.max_ues_per_cell
     on = search.plan(snapshot).on if warm else matching.on.copy()
     bound = math.ceil(served / capacity)
     if np.count_nonzero(on) > bound:
@@ -77,7 +77,7 @@ def solve(problem: Problem, time_limit_s: float, start: Bools, most_switches: in
     switches, shares = np.arange(cells, dtype=np.int32), np.arange(cells, cells + links, dtype=np.int32)
     none, every = np.zeros(cells), np.ones(cells)
 
-    def run(highs: highspy.Highs, lowest: Floats, highest: Floats) -> Choice | None:
+    def run(highs: highspy.Highs, lowest: Array, highest: Array) -> Choice | None:
         highs.changeColsBounds(cells, switches, lowest, highest)
         highs.run()
         if highs.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:

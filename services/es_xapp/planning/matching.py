@@ -17,7 +17,8 @@ class Matching:
         ues, cells = self.reach.shape
         self._capacity = snapshot.max_ues_per_cell
         self._hears = [int.from_bytes(row, "little") for row in np.packbits(self.reach, axis=1, bitorder="little")]
-        self._awake = self._roomy = (1 << cells) - 1
+        self._awake: int = (1 << cells) - 1
+        self._roomy = self._awake
         self.on = np.ones(cells, dtype=bool)
         self.serving = np.full(ues, -1)
         self.members: list[list[int]] = [[] for _ in range(cells)]

@@ -23,7 +23,7 @@ def measured_load(report: Report) -> Floats:
     """[downlink or uplink, cells]: what each cell's UEs ask of it. Unlike PRB use, it goes past 1."""
     serving, cells = report[kpm.UE_CELL] + 1, len(report[kpm.ASLEEP])
     dl, ul_kbps = (np.bincount(serving, report[name], cells + 1)[1:] for name in (kpm.UE_PRB_DL, kpm.UE_DEMAND_UL))
-    return np.fmax([dl / 100, ul_load(ul_kbps, report[kpm.UL_SNR])], 0)
+    return np.fmax([dl / 100, ul_load(ul_kbps * 1.0, report[kpm.UL_SNR])], 0)
 
 
 class Placement:

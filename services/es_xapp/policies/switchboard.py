@@ -39,7 +39,7 @@ class Switchboard:
     @property
     def free(self) -> Bools:
         """Cells with no order on its way, and none refused lately."""
-        return np.isinf(self._asked_step) & (self._barred_until_s <= self._time_s)
+        return np.asarray(np.isinf(self._asked_step) & (self._barred_until_s <= self._time_s))
 
     @property
     def sleeps_left(self) -> Ints:

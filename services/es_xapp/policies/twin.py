@@ -167,7 +167,7 @@ class Twin:
         harm *= (load_price_w[home] * per_mw).astype(np.float32)[:, None]
         harm.put(first, 0)
         harm.put(ahead, 0)
-        harm_w = np.bincount(samples.cell.ravel(), harm.ravel(), cells)
+        harm_w = np.bincount(samples.cell.ravel(), harm.ravel(), cells).astype(np.float64)
         quiet_w = harm_w * lte.activity(np.ones_like(on), np.minimum(own_load[0], 1))
         quiet_w -= over_partners(harm_w[partner] * (1 - lte.IDLE_ACTIVITY) * more_dl)
 

@@ -158,7 +158,7 @@ class CellDqnTrainer(Trainer):
 
 
 def _update(network: QNetwork, target: QNetwork, optimiser: torch.optim.Optimizer, rows: torch.Tensor) -> float:
-    before, gain, after = rows.split([cell_dqn.FEATURES, 1, cell_dqn.FEATURES], dim=1)
+    before, gain, after = torch.split(rows, [cell_dqn.FEATURES, 1, cell_dqn.FEATURES], dim=1)
     with torch.no_grad():
         # [rows, this action, next action]
         cost = cell_dqn.SWITCH_COST * (1 - torch.eye(2))
@@ -170,9 +170,9 @@ def _update(network: QNetwork, target: QNetwork, optimiser: torch.optim.Optimize
     weight = torch.where(before[:, 0] > -3, 1.0, 0.1)
     loss = (weight * (error[:, 1] - error[:, 0]) ** 2).mean() + 0.02 * (error**2).mean()
     optimiser.zero_grad()
-    loss.backward()  # type: ignore[no-untyped-call]
+    loss.backward()
     optimiser.step()
-    return loss.item()
+    return float(loss.detach())
 
 
 def _seated(
