@@ -63,10 +63,10 @@ def main():
     torch.set_num_threads(1)
     options = {"scenario": "city", "settings": ["sites.count=7", "vran.policy=legacy"], "episode": "1h"}
     envs = make_vec_env(leanric.gym.CellSleepEnv, n_envs=16, seed=given.seed, env_kwargs=options)
-    # A cell's state shows in the very next period, so the agent need not look far ahead.
-    tuning = {"n_steps": 32, "batch_size": 128, "n_epochs": 4, "gamma": 0.5, "gae_lambda": 0.5, "learning_rate": 5e-3}
+    # A switch pays off within a few periods, so the agent need not look far ahead.
+    tuning = {"n_steps": 16, "batch_size": 128, "n_epochs": 4, "gamma": 0.8, "gae_lambda": 0.6, "learning_rate": 1e-2}
     agent = PPO(PerCellPolicy, envs, seed=given.seed, verbose=1, **tuning)
-    agent.learn(given.steps, log_interval=10)
+    agent.learn(given.steps, log_interval=20)
     leanric.gym.export(agent, envs.envs[0], given.model, any_size=True, seed=given.seed)
     print(f"Wrote {given.model}")
 

@@ -102,14 +102,19 @@ class RanEnv(gymnasium.Env[Array, Array], ABC):
 
 class CellSleepEnv(RanEnv):
     spaces_class, _seat = SleepSpaces, ("es", "none")
-    service_weight = 0.1
+    service_weight = 0.25
     """What a period loses at the bound of equal service, in shares of the baseline's energy."""
+    switch_weight = 0.2
+    """What it loses if every cell switches. With none, agents learn to sleep a cell in every other period."""
 
     def reward(self, figures: Info) -> float:
         baseline = figures["baseline"]
         shortfall = max(0, *((baseline[key] - figures[key]) / points for key, points in EQUAL_SERVICE_POINTS.items()))
         # The logarithm keeps the collapses of early training from drowning out the savings.
-        return float(figures["energy_saved_pct"] / 100 - self.service_weight * np.log2(1 + shortfall))
+        loss = (
+            self.service_weight * np.log2(1 + shortfall) + self.switch_weight * figures["switches"] / figures["cells"]
+        )
+        return float(figures["energy_saved_pct"] / 100 - loss)
 
     def _action_space(self, size: int) -> gymnasium.Space[Array]:
         return gymnasium.spaces.MultiBinary(size)

@@ -49,6 +49,8 @@ def export(
     card = Card(kind=base.spaces.kind, command=command, seed=seed, details={"scenario": base.scenario.name})
     example = {"observation": torch.zeros(1, *base.spaces.observation_shape)}
     free = {"observation": [1], "action": [1]} if any_size else {}
-    with warnings.catch_warnings(action="ignore", category=TracerWarning):  # about checks of input, which the file omits
+    with warnings.catch_warnings(
+        action="ignore", category=TracerWarning
+    ):  # about checks of input, which the file omits
         content = to_onnx(Actor().eval(), example, ["action"], card, free)
     write_files(path.parent, {path.name: content}, overwrite=overwrite)
