@@ -35,6 +35,7 @@ x-peer-environment: &peer-environment
   LEANRIC_SPEED:
   LEANRIC_ES:
   LEANRIC_VRAN:
+  LEANRIC_LOG_LEVEL:
 
 x-files: &files ${LEANRIC_FILES:-./data}:/data:ro
 
@@ -51,6 +52,9 @@ services:
     environment:
       LEANRIC_HOST: 0.0.0.0
       LEANRIC_PUBLISHED_PORT: ${LEANRIC_PORT:-8080}
+      LEANRIC_SHADOW:
+      LEANRIC_A1_NOTIFY_HOSTS:
+      LEANRIC_LOG_LEVEL:
       LEANRIC_BUS_ADDRESS: tcp://0.0.0.0:36421
       LEANRIC_OPEN_READS: "true"  # only while the port below is on loopback
     ports: ["127.0.0.1:${LEANRIC_PORT:-8080}:8080"]

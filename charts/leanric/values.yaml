@@ -17,6 +17,8 @@ token: ""
 existingSecret: ""  # with the keys token, ric.key, node.key and xapp.key
 
 ric:
+  shadow: false  # xApps decide, and nothing is applied
+  a1NotifyHosts: []  # where A1 notifications may go, each as host or host:port
   resources:
     requests: {cpu: 50m, memory: 128Mi}
     limits: {memory: 1Gi}

@@ -12,7 +12,7 @@ import yaml
 
 from e2_node.quotas.settings import QuotaSettings
 from leanric.e2.keys import make_keys, read_keys
-from leanric.service.settings import XAppSettings
+from leanric.service.settings import RicSettings, XAppSettings
 
 CHART = Path(__file__).parents[2] / "charts/leanric"
 EVERYTHING = {
@@ -20,7 +20,7 @@ EVERYTHING = {
     "tolerations": [{"key": "ran", "operator": "Exists"}],
     "scenario": {"seed": 7_000_000, "set": {"name": "Bob's $(HOME)", "sites": {"count": 3, "carriers_ghz": [1.8]}}},
     "data": {"existingClaim": "files"},
-    "ric": {"persistence": {"storageClass": "fast"}},
+    "ric": {"shadow": True, "a1NotifyHosts": ["smo", "rapp:80"], "persistence": {"storageClass": "fast"}},
     "nodes": {"count": 2, "speed": 0.5},
     "es": {"policy": "idle", "replicas": 0},
     "xapps": [{"name": "my_app", "image": "mine:1", "settings": {"margin": 0.5}}],
@@ -78,9 +78,10 @@ def test_every_pod_is_restricted_and_takes_the_shared_values(everything):
 def test_values_reach_the_services_as_they_were_written(everything, monkeypatch):
     def settings_of(name, kind):
         for variable in pods(everything)["Deployment", name]["spec"]["containers"][0]["env"]:
-            monkeypatch.setenv(variable["name"], variable["value"].replace("$$", "$"))  # as Kubernetes does
+            monkeypatch.setenv(variable["name"], variable.get("value", "").replace("$$", "$"))  # as Kubernetes does
         return kind.read()
 
+    assert settings_of("ric", RicSettings).shadow
     node = settings_of("node-1", QuotaSettings)
     assert (node.gnb_id, node.speed, node.worker_group) == (2, 0.5, "demo-leanric-workers-1")
     scenario = node.load_scenario()

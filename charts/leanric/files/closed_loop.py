@@ -23,7 +23,7 @@ def fault():
     for xapp in xapps:
         if nodes - set(xapp["nodes"]) or xapp["reports"] == first_reports.setdefault(xapp["name"], xapp["reports"]):
             return f"{xapp['name']} does not answer every node; its last error: {xapp['last_error']}"
-    acting = [xapp for xapp in xapps if xapp["policy"] not in ("none", "legacy")]
+    acting = [xapp for xapp in xapps if xapp["policy"] not in ("none", "legacy") and xapp["mode"] == "live"]
     if acting and not any(xapp["controls_applied"] for xapp in acting):
         return "no control has been applied"
     for xapp in xapps:

@@ -1,5 +1,5 @@
 {{- if not .Values.sweep.args }}
-{{- $env := dict "LEANRIC_BUS_ADDRESS" "tcp://0.0.0.0:36421" }}
+{{- $env := dict "LEANRIC_BUS_ADDRESS" "tcp://0.0.0.0:36421" "LEANRIC_SHADOW" .Values.ric.shadow "LEANRIC_A1_NOTIFY_HOSTS" (join "," .Values.ric.a1NotifyHosts) }}
 {{- include "leanric.deployment" (dict "root" . "name" "ric" "service" "ric" "role" "ric" "env" $env "resources" .Values.ric.resources) }}
 ---
 apiVersion: v1
