@@ -22,8 +22,8 @@ export async function refreshSummary() {
     document.getElementById(id).className = `figure ${look}`;
   };
 
-  tile("energy", quantity(summary?.energy_saved_pct, 1, "%"), against("energy_kwh", " kWh used"), tone);
-  tile("cpu", quantity(summary?.cpu_saved_pct, 1, "%"), against("cpu_core_hours", " core-h reserved"), tone);
+  tile("energy", quantity(summary?.energy_saved_pct, 1, "%"), against("energy_kwh", " kWh"), tone);
+  tile("cpu", quantity(summary?.cpu_saved_pct, 1, "%"), against("cpu_core_hours", " core-h"), tone);
   tile(
     "asleep",
     summary ? `${quantity(summary.cells_off_final, 0)} of ${quantity(summary.cells, 0)}` : "–",
