@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -34,10 +35,8 @@ _WINDOW_ROUNDS = 3
 
 def draw_figures(trainings: Trainings, results: Results) -> dict[str, bytes]:
     """Each as NAME.png and NAME.pdf."""
-    import matplotlib
-
     files = {}
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.rc_context(STYLE | {"text.parse_math": True}):
         for name, figure in _figures(trainings, results):
             legend = dict(zip(*reversed(figure.axes[0].get_legend_handles_labels()), strict=True))
             figure.legend(legend.values(), legend, loc="outside upper center", ncols=len(legend))
@@ -52,7 +51,7 @@ def _figures(trainings: Trainings, results: Results) -> Iterator[tuple[str, Figu
     for number, curve, scale in ((3, "reward", "linear"), (4, "loss", "log")):
         figure = Figure(figsize=(7.16, 2.3), layout="constrained")
         for axes, scenario in zip(figure.subplots(1, len(trainings)), trainings, strict=True):
-            axes.set(title=f"{scenario}, 50 UEs", xlabel="Episode", ylabel=f"Mean {curve} of a step", yscale=scale)
+            axes.set(title=f"{scenario}, 50 UEs", xlabel="Episode", ylabel=f"Mean {curve}", yscale=scale)
             for policy, runs in trainings[scenario].items():
                 _band(axes, policy, [getattr(run, curve) for run in runs])
         yield f"figure-{number}", figure
