@@ -38,7 +38,7 @@ def test_it_saves_more_than_the_heuristic_at_equal_service():
 
 
 def test_service_is_back_three_periods_after_a_district_triples():
-    batch = Run(load_scenario("city", ["start_s=9600", "traffic.surges=[{start_s: 3h}]", *ALONE]))
+    batch = Run(load_scenario("city", ["start_s=9600", "traffic.surges=[{start_s: 3h}]", *ALONE, "es.policy=greedy"]))
     totals, met = batch.node.totals, []
     for _ in range(70):
         before = totals.ue_qos_met_s, totals.ue_s

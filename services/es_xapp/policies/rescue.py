@@ -10,7 +10,7 @@ from leanric.xapp import Controls, Report, kpm
 
 _ROUNDS = 3
 _MEMORY, _BEARABLE = 0.75, 0.35  # so 35% too much is answered at once, and 10% too much after eight reports
-_SURGE_FACTOR, _SURGE_UES, _SURGE_STEPS = 1.8, 8, 3
+_SURGE_FACTOR, _SURGE_UES, _SURGE_STEPS = 2, 18, 3
 _SURGE_PRICE, _SURGE_BLUR = 10, 0.12
 
 
@@ -60,22 +60,23 @@ class Rescue:
                 self._board.switch(cell, f"UE {stranded[row]} has no cell", controls)
 
     def _surging(self, report: Report) -> Bools | None:
-        """For a few reports after most UEs of some cell ask far more at once: the cells of all UEs that did."""
-        kbps, serving, cells = (
-            report[kpm.UE_DEMAND_DL] + report[kpm.UE_DEMAND_UL],
-            report[kpm.UE_CELL],
-            len(self._strain),
-        )
+        """For a few reports after most UEs of a district ask far more at once: the cells of all UEs that did.
+
+        Both directions must jump, because downlink demand alone does so whenever link rates change.
+        """
+        serving, cells = report[kpm.UE_CELL], len(self._strain)
+        kbps = np.array([report[kpm.UE_DEMAND_DL], report[kpm.UE_DEMAND_UL]])
         last_kbps, self._last_kbps = self._last_kbps, kbps
-        if len(last_kbps) != len(kbps):
+        if last_kbps.shape != kbps.shape:
             self._surge_step = -_SURGE_STEPS
             return None
-        jumped = (kbps > _SURGE_FACTOR * last_kbps) & (serving >= 0)
-        if (np.bincount(serving[jumped], minlength=cells) >= np.maximum(0.7 * report[kpm.CONNECTED], _SURGE_UES)).any():
+        jumped = (kbps >= _SURGE_FACTOR * last_kbps).all(axis=0) & kbps.any(axis=0) & (serving >= 0)
+        jumps = np.bincount(serving[jumped], minlength=cells)
+        if jumps[jumps >= np.maximum(0.7 * report[kpm.CONNECTED], _SURGE_UES / 3)].sum() >= _SURGE_UES:
             self._surged, self._surge_step = jumped, report.step
             rsrp_dbm = report[kpm.UE_RSRP][jumped]
             self._board.hold_awake(report[kpm.UE_NEIGHBOURS][jumped][rsrp_dbm.max(axis=1)[:, None] - rsrp_dbm < 10])
-            self._demand.multiply(jumped, float(kbps[jumped].sum() / max(last_kbps[jumped].sum(), 1e-9)))
+            self._demand.multiply(jumped, float(kbps[:, jumped].sum() / max(last_kbps[:, jumped].sum(), 1e-9)))
         if report.step - self._surge_step >= _SURGE_STEPS:
             return None
         return np.bincount(serving[self._surged] + 1, minlength=cells + 1)[1:] > 1
