@@ -151,7 +151,7 @@ def test_a_cell_that_is_no_longer_measured_gets_the_safe_state():
 
 
 def test_a_sleeping_cell_has_a_share_waiting_and_no_cap():
-    node, policy = start("start_s=8h")
+    node, policy = start("start_s=8h", "compute.provisioning=1.2")
     play(node, policy, 5)
     assert order(node, Controls().sleep(0)) == []
     play(node, policy, 3)
@@ -195,3 +195,18 @@ def test_a_forecast_follows_a_cycle_but_does_not_invent_one():
     assert forecast.mean[0] == 100 % 7
     assert forecast.spread[0] < 0.7
     assert forecast.spread[1] == pytest.approx(1, abs=0.25)
+
+
+def test_cells_that_wake_together_in_a_full_pool_get_no_rise_refused():
+    node, policy = start("start_s=8h", "compute.provisioning=0.85")
+    play(node, policy, 3)
+    assert order(node, Controls().sleep([0, 2, 4, 6])) == []
+    play(node, policy, 20)
+    node.step()
+    shares = policy.decide(node.report(policy.measurements))
+    assert Action.CPU_SHARE in shares.actions
+    batches = [
+        ControlRequest(name, node.step_count, c)
+        for name, c in [("es", Controls().wake([0, 2, 4, 6])), ("vran", shares)]
+    ]
+    assert node.apply(batches) == [[], []]

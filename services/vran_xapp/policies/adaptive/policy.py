@@ -23,6 +23,9 @@ _SHARE_BAND = (-0.015, 0.01)
 """A share stays while the one wanted is within this part of it."""
 _POOLED_SIGMAS = 2
 """The margin that cells with no share have in common."""
+_SCARCITY = 2.0
+"""What a core is worth to the others, in a pool that they share and nearly fill."""
+_WAKES_AT_ONCE = 6
 _BARRED = -1e6
 _ROUNDING = 1 - 1e-6
 """Shares come back as float32, so their sum is kept this far inside the pool."""
@@ -51,8 +54,6 @@ class Adaptive(Policy):
         self._load = Forecast(cells, start=0.5, spread=0.1)
         """As a share of the capacity at that SNR."""
         self._dearness, self._target_kbit = np.ones(cells), node.cells.buffer_target_bytes * 0.008
-        self._usual_share = self._largest_share = 0.0
-        """A sleeping cell is held the largest, as it wakes into unknown traffic."""
         self._roomy = False
         """Whether the last plan had CPU for every cell."""
         self._ample = np.zeros(cells, bool)
@@ -74,7 +75,7 @@ class Adaptive(Policy):
             others = np.where(held[0], now.share, np.nan)[awake & ~measured]
             unknown_cores = np.where(np.isnan(others), now.used_cores[cells].max(), others).sum()
             wanted[:, cells] = self._plan(now, cells, held[:, cells], max(pool - unknown_cores, 0))
-            wanted[0, ~awake & ~(now.share >= min(self._usual_share, 0.99 * pool))] = min(self._largest_share, pool)
+            self._hold(awake, wanted[0])
             self._settle(now, awake, held[0], wanted[0])
         return self._controls(wanted, reported, awake, held)
 
@@ -141,25 +142,41 @@ class Adaptive(Policy):
         # A share that someone else holds takes its part of the pool, whatever the plan.
         free, taken = ~held[0], np.where(np.isnan(now.share[cells]), plan.used[:, 0], now.share[cells])
         pool = max(pool - taken[held[0]].sum(), 0)
-        # Cells wake before shares rise, so a pool that is nearly full would refuse a rise.
-        waking = min(np.fmax(now.share[now.asleep == 1], 0).sum(), 2 * plan.share.max())
+        waking = min(np.count_nonzero(now.asleep == 1), 2) * plan.share.mean()
         self._roomy = True
-        if plan.share[free].sum() + waking <= pool:
+        # Shares that would save less than the cells' joint margin are not worth the throttling that they bring.
+        joint = float(np.linalg.norm((plan.share - plan.used)[free]))
+        if plan.share[free].sum() + max(waking, joint) <= pool:
             self._ample[cells[free]] = True
         elif free.any():
-            # A few cells do better to be throttled now and then than to pay for a margin.
-            spread = float(np.linalg.norm((plan.share - plan.used)[free])) / self._margin.sigmas
-            room = pool - _POOLED_SIGMAS * max(1 - FEW_CELLS / free.sum(), 0) * spread
-            wanted[0, free], self._roomy = np.nan, plan.used[free].sum() <= room
+            margin = _POOLED_SIGMAS * joint / self._margin.sigmas
+            wanted[0, free], self._roomy = np.nan, plan.used[free].sum() + margin <= pool
             if not self._roomy:
+                # A few cells do better to be throttled now and then than to pay for a margin.
+                room = pool - max(1 - FEW_CELLS / free.sum(), 0) * margin
                 pooled = outlook.ample._replace(service=service + barred).pooled()
                 options = pooled.joined(outlook.throttled(np.where(held[1], cap, np.nan)))
-                short = Options(*(table[free] for table in options)).fit(price, room, pool)
+                short = Options(*(table[free] for table in options)).fit(price + _SCARCITY, room, pool)
                 wanted[:, free] = short.share[:, 0], short.cap[:, 0]
         # For when a cap that is held is tried again.
         wanted[1, held[1]] = (careful - price * outlook.ample.share)[held[1]].argmax(axis=1)
-        self._usual_share, self._largest_share = plan.share.mean(), plan.share.max()
         return wanted
+
+    def _hold(self, awake: Bools, share: Floats) -> None:
+        """A cell wakes into unknown traffic, so the largest share is held for it.
+
+        Wakes come before rises, and in a nearly full pool would have those refused. There, it gets what is left.
+        """
+        if awake.all():
+            return
+        usual, largest = share[awake].mean(), share[awake].max()
+        room = self.node.pool_cores - share[awake].sum()
+        if not room >= min(_WAKES_AT_ONCE, np.count_nonzero(~awake)) * largest:
+            share[~awake] = np.nan
+        else:
+            # The wider room keeps the held shares from coming and going with every report.
+            unheld = np.isnan(share) & (room >= min(1.5 * _WAKES_AT_ONCE, 2 * np.count_nonzero(~awake)) * largest)
+            share[~awake & (unheld | (share < usual))] = largest
 
     def _settle(self, now: Reading, awake: Bools, held: Bools, share: Floats) -> None:
         """Leave alone the shares that are near enough, if they fit."""
