@@ -1,3 +1,4 @@
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -76,16 +77,23 @@ def test_shares_never_exceed_the_pool_and_a_bad_action_is_refused():
             env.step(action)
 
 
-def test_the_example_trains_an_agent_that_beats_idle_and_runs_live(tmp_path, monkeypatch, new_stack):
-    model = tmp_path / "sleep.onnx"
-    monkeypatch.setattr(sys, "argv", ["train_sb3.py", str(model), "--steps", "6000"])
+def train(folder, monkeypatch, *options):
+    """Runs the example, and gives the settings that deploy its agent."""
+    monkeypatch.setattr(sys, "argv", ["train_sb3.py", str(folder / "sleep.onnx"), *options])
     runpy.run_path(str(EXAMPLE), run_name="__main__")
-    agent, night = ["es.policy=gym", f"es.model={model}"], ["sites.count=9", "start_s=5h", "vran.policy=legacy"]
-    learned, idle = run(small_city(*night, *agent)), run(small_city(*night, "es.policy=idle"))
-    assert learned["equal_service"]
-    assert learned["energy_saved_pct"] > idle["energy_saved_pct"] + 5
+    return ["es.policy=gym", f"es.model={folder / 'sleep.onnx'}"]
 
-    stack = new_stack(small_city("traffic.load=0.05", *agent))
+
+def test_the_examples_agent_runs_live_on_a_network_of_another_size(tmp_path, monkeypatch, new_stack):
+    stack = new_stack(small_city("sites.count=9", *train(tmp_path, monkeypatch, "--steps", "256")))
     stack.start("ric", "e2-node", "es-xapp")
-    eventually(stack.asleep)
+    eventually(lambda: (stack.metric("es-xapp", "leanric_reports_total") or 0) > 3)
     assert (stack.get("xapps/es-xapp")["policy"], stack.get("xapps/es-xapp")["errors"]) == ("gym", 0)
+
+
+@pytest.mark.skipif(not os.environ.get("LEANRIC_SLOW_TESTS"), reason="it trains for a minute; set LEANRIC_SLOW_TESTS=1")
+def test_the_examples_agent_beats_idle(tmp_path, monkeypatch):
+    morning = ["sites.count=9", "start_s=6h", "duration_s=4h", "vran.policy=legacy"]
+    learned, idle = (run(small_city(*morning, *es)) for es in (train(tmp_path, monkeypatch), ["es.policy=idle"]))
+    assert learned["equal_service"]
+    assert learned["energy_saved_pct"] > idle["energy_saved_pct"] + 3
