@@ -6,7 +6,7 @@ TORCH_FROM ?= --extra-index-url https://download.pytorch.org/whl/cpu
 # A first run compiles the simulator's kernels, so that no later start has to.
 WARM := $(BIN)/leanric run city --duration 2m --json >/dev/null
 
-.PHONY: help install run test lint test-deploy bench picture reproduce-es pins
+.PHONY: help install run test lint test-deploy bench soak picture reproduce-es reproduce-vran pins
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' Makefile
@@ -32,8 +32,14 @@ bench: .venv/.serving ## time a city day and the control loop
 	$(BIN)/python -m benchmarks.city_day
 	$(BIN)/python -m benchmarks.loop_latency
 
+soak: install ## put 200 seeded faults to the real services, then watch their memory; about 15 minutes
+	$(BIN)/python -m tests.soak $(ARGS)
+
 reproduce-es: install ## train the energy-saving paper's xApps, and draw its figures in build/reproduce-es
 	$(BIN)/python -m es_xapp.paper.reproduce $(ARGS)
+
+reproduce-vran: install ## run vrAIn's testbed and its 197 sites, and draw its figures in build/reproduce-vran
+	$(BIN)/python -m vran_xapp.paper.reproduce $(ARGS)
 
 picture: install ## retake docs/dashboard.png
 	$(BIN)/python -m tests.picture

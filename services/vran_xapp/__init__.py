@@ -6,9 +6,13 @@ XAPP = XApp(
     name="vran-xapp",
     policies={
         "legacy": "leanric.xapp.policy:Passive",
+        "static": "vran_xapp.policies.static:Static",
+        "vrain": "vran_xapp.policies.vrain:Vrain",
         "adaptive": "vran_xapp.policies.adaptive:Adaptive",
+        "gym": "leanric.xapp.agent:VranAgent",
     },
     references={"oracle": "vran_xapp.oracle:Oracle"},
+    trainers={"vrain": "vran_xapp.learning.trainer:VrainTrainer"},
     default="adaptive",
     priority=10,
 )

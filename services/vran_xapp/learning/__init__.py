@@ -1,0 +1,1 @@
+"""How `vrain` learns, offline and in the live xApp. It needs the `train` extra."""

@@ -1,0 +1,1 @@
+"""Reproduces vrAIn's evaluation: `make reproduce-vran`."""
