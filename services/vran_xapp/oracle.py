@@ -111,8 +111,8 @@ class Oracle(Reference):
         up, _ = transmit(network.topology.decoder, slots.take(cell), np.ones(len(cell), bool), *limits, queue_bits)
         # A long backlog counts as lost, or filling the buffer would look free.
         lost_bits = up.dropped_bits + np.maximum(queue_bits - 8 * target_bytes, 0)
-        errors = up.undecoded_airtime / np.maximum(up.airtime, 1e-30)
-        met, errors, lost_bits = (column.reshape(cap.shape) for column in (up.under_target, errors, lost_bits))
-        service = self.settings.service(met, errors, lost_bits, slots.mean_bits[self._awake] * slots.series.shape[2])
+        undecoded = up.undecoded_airtime / np.maximum(up.airtime, 1e-30)
+        met, errors, lost = (column.reshape(cap.shape) for column in (up.under_target, undecoded, lost_bits))
+        service = self.settings.service(met, errors, lost, slots.mean_bits[self._awake] * slots.series.shape[2])
         share = np.where(np.isinf(share), up.peak_cores.reshape(cap.shape), share)
         return Options(cap, share, service, up.used_cores.reshape(cap.shape))

@@ -33,7 +33,7 @@ def calibrate(runs: Runs) -> tuple[ComputeModel, HeldOut]:
         used = left.timed & (left.used_cores > 0)
         use_errors.append(need[used] / left.used_cores[used] - 1)
 
-    def mean_pct(parts: list[Floats]) -> float:
+    def mean_pct(parts: Sequence[Floats]) -> float:
         return round(100 * float(np.abs(np.concatenate(parts)).mean()), 2)
 
     return model, HeldOut(
@@ -126,7 +126,7 @@ def _fit_cores(model: ComputeModel, runs: Runs, timed: Runs) -> ComputeModel:
 
 
 def _shows_use(runs: Runs) -> bool:
-    return np.count_nonzero(runs.timed & (runs.used_cores > 0)) >= _FEWEST_RUNS
+    return int(np.count_nonzero(runs.timed & (runs.used_cores > 0))) >= _FEWEST_RUNS
 
 
 def _airtime(runs: Runs) -> Floats:

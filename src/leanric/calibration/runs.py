@@ -1,5 +1,6 @@
 """Reads a table of measured runs: one row for each run at a fixed MCS, SNR, load and CPU quota."""
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
@@ -96,7 +97,8 @@ class Runs(NamedTuple):
         return np.asarray(1000 * self.mcs + np.round(2 * self.snr_db))
 
     def rows(self, which: Array) -> Self:
-        return self._make(column[which] for column in self)
+        columns: list[Array] = [column[which] for column in self]
+        return type(self)(*columns)
 
     def points(self) -> Self:
         """The medians of the runs with CPU to spare, for each point in order.
@@ -104,9 +106,11 @@ class Runs(NamedTuple):
         Single runs hold faults of measurement, such as a dead link that reports no errors.
         """
         ample = self.rows(self.ample)
-        table, key = np.ma.masked_invalid(np.array(ample[:-1])), ample.point
-        medians = [np.ma.median(table[:, key == value], axis=1).filled(np.nan) for value in np.unique(key)]
-        return self._make([*np.reshape(medians, (-1, len(table))).T, np.ones(len(medians), bool)])
+        table, key = np.array(ample[:-1]), ample.point
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column may be all NaN
+            medians = [np.nanmedian(table[:, key == value], axis=1) for value in np.unique(key)]
+        columns: list[Array] = [*np.reshape(medians, (-1, len(table))).T, np.ones(len(medians), bool)]
+        return type(self)(*columns)
 
 
 def read_runs(file: RunsFile) -> tuple[Runs, list[str]]:
@@ -123,7 +127,7 @@ def read_runs(file: RunsFile) -> tuple[Runs, list[str]]:
             (cores < 0) | (cores > 16), key, "is not 0 to 16 cores; for percent, put (%) in the column's title"
         )
 
-    least = file.ample_cores or 0.75 * min(np.nanmax(quota, initial=0), 1)
+    least = file.ample_cores or 0.75 * min(float(np.nanmax(quota, initial=0)), 1)
     ample = ~(quota < least - 1e-9)
     notes = [f"Read {len(table):,} runs from {table.path}: {table.describe()}."]
     if not ample.all():
