@@ -15,8 +15,10 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import nn
 
 import leanric.gym
+from leanric.xapp.spaces import SleepSpaces
 
 WIDTH = 32
+UPPER = SleepSpaces.features.index("upper_carrier")
 
 
 class PerCell(nn.Module):
@@ -34,8 +36,8 @@ class PerCell(nn.Module):
         return self.forward_actor(cells), self.forward_critic(cells)
 
     def forward_actor(self, cells):
-        """[batch, cells]: the log odds of being asleep."""
-        return self.actor(4 * cells - 1)[..., 0]
+        """[batch, cells]: the log odds of being asleep. A site's lowest carrier stays on, for coverage."""
+        return torch.where(cells[..., UPPER] > 0, self.actor(4 * cells - 1)[..., 0], -20.0)
 
     def forward_critic(self, cells):
         return self.critic(4 * cells - 1).mean(dim=1)

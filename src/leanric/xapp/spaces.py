@@ -53,7 +53,7 @@ class SleepSpaces(Spaces):
     measurements = (kpm.ASLEEP, kpm.PRB_DL, kpm.PRB_UL, kpm.CONNECTED)
     features = (
         *("asleep", "load_dl", "load_ul", "ues", "upper_carrier"),
-        *("site_load", "site_others_awake", "nearby_load", "nearby_asleep"),
+        *("site_load", "site_others_awake", "nearby_load", "nearby_peak_load", "nearby_asleep"),
     )
     actions_per_cell = 1
 
@@ -71,7 +71,9 @@ class SleepSpaces(Spaces):
     def _columns(self, report: Report) -> dict[str, Array]:
         site, asleep = self._site, report[kpm.ASLEEP]
         load_dl, load_ul = report[kpm.PRB_DL] / 100, report[kpm.PRB_UL] / 100
-        site_load = np.bincount(site, np.fmax(load_dl, load_ul)) / self._site_cells
+        load, site_peak = np.fmax(load_dl, load_ul), np.zeros(len(self._site_cells), np.float32)
+        site_load = np.bincount(site, load) / self._site_cells
+        np.maximum.at(site_peak, site, load)
         site_asleep, others = np.bincount(site, asleep), self._site_cells[site] - 1
         return {
             "asleep": asleep,
@@ -82,6 +84,7 @@ class SleepSpaces(Spaces):
             "site_load": site_load[site],
             "site_others_awake": (others - site_asleep[site] + asleep) / np.maximum(others, 1),
             "nearby_load": site_load[self._nearby].mean(axis=1)[site],
+            "nearby_peak_load": site_peak[self._nearby].max(axis=1)[site],  # a mean hides overload among sleepers
             "nearby_asleep": (site_asleep / self._site_cells)[self._nearby].mean(axis=1)[site],
         }
 
