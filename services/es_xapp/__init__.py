@@ -23,8 +23,8 @@ XAPP = XApp(
         "dqn-2": "es_xapp.paper.trainer:Dqn2Trainer",
     },
     planners={
-        "cell-dqn": "es_xapp.planning.search:plan",
         "greedy": "es_xapp.planning.search:plan",
+        "cell-dqn": "es_xapp.planning.search:plan",
         "optimal": "es_xapp.planning.exact:plan",
         "heuristic": "es_xapp.planning.rules:heuristic",
         "idle": "es_xapp.planning.rules:idle",

@@ -56,5 +56,5 @@ def test_a_bad_snapshot_is_refused_with_the_cause(plan, content, message):
 
 
 def test_an_unknown_policy_is_refused_with_the_known_ones(plan):
-    with pytest.raises(UserError, match="those are cell-dqn, greedy, optimal"):
+    with pytest.raises(UserError, match="those are greedy, cell-dqn, optimal"):
         plan({"rss_dbm": [[-70]]}, "--policy", "best")

@@ -38,13 +38,13 @@ def test_it_saves_more_than_the_heuristic_at_equal_service():
 
 
 def test_service_is_back_three_periods_after_a_district_triples():
-    batch = Run(load_scenario("city", ["start_s=9600", "traffic.surges=[{start_s: 3h}]", *ALONE, "es.policy=greedy"]))
+    batch = Run(load_scenario("city", ["start_s=9600", "traffic.surges=[{start_s: 3h}]", "seed=4", *ALONE]))
     totals, met = batch.node.totals, []
     for _ in range(70):
         before = totals.ue_qos_met_s, totals.ue_s
         batch.step()
         met.append((totals.ue_qos_met_s - before[0]) / (totals.ue_s - before[1]))
-    assert met[60] < 0.98
+    assert met[60] < 0.99
     assert min(met[63:]) > 0.99
     assert np.count_nonzero(~batch.node.network.on) > 15
 

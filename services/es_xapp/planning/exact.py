@@ -66,9 +66,10 @@ def plan(snapshot: Snapshot, time_limit_s: float = TIME_LIMIT_S, *, warm: bool =
         problem = Problem(ue, cell, [Limit(np.ones(len(ue)), capacity)], np.zeros(len(ue)), np.ones(len(on)), served)
         solution = solve(problem, time_limit_s, on)
         on, bound = min(on, solution.best.on, key=np.count_nonzero), max(bound, math.ceil(solution.bound - 1e-6))
-    count = np.count_nonzero(on)
+    found = matching.plan(on)
+    count = np.count_nonzero(found.on)
     note = f"HiGHS stopped at its limit of {time_limit_s:g} s with {count} cells on. No plan has fewer than {bound}."
-    return matching.plan(on, note if count > bound else "")
+    return found._replace(note=note) if count > bound else found
 
 
 def solve(problem: Problem, time_limit_s: float, start: Bools, most_switches: int | None = None) -> Solution:

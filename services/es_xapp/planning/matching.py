@@ -67,7 +67,7 @@ class Matching:
         self.settle()
         return False
 
-    def plan(self, on: Bools, note: str = "") -> Plan:
+    def plan(self, on: Bools) -> Plan:
         """Switch to `on`, and give each UE the strongest cell that has room."""
         for cell in np.flatnonzero(on != self.on).tolist():
             (self.wake if on[cell] else self.sleep)(cell)
@@ -75,7 +75,7 @@ class Matching:
         for ue in np.flatnonzero(self.serving >= 0).tolist():
             self._unseat(ue)
             self._seat(ue, max(_cells(self._hears[ue] & self._roomy), key=self._snapshot.rss_dbm[ue].__getitem__))
-        return Plan(np.array([bool(members) for members in self.members]), self.serving.copy(), note)
+        return Plan(np.array([bool(members) for members in self.members]), self.serving.copy())
 
     def _make_room(self, ue: int, blocked: int) -> int | None:
         """Shift UEs along a chain of full cells. If no chain ends in room, returns `blocked` and the cells searched."""

@@ -16,8 +16,7 @@ SHIPPED = Path(__file__).parents[1] / "models" / "cell-dqn.onnx"
 FEATURES, ASLEEP_FEATURE = 17, 12
 GAIN_RANGE = -8.0, 4.0
 """In typical sleeps. A worse loss than this does not last, because it wakes the cell."""
-DISCOUNT = 0.9
-SWITCH_COST = SLEEP_MARGIN / (1 - DISCOUNT)
+_SCORE_PER_VALUE = 0.3
 
 
 class CellDqn(Greedy):
@@ -33,13 +32,9 @@ class CellDqn(Greedy):
         self._model = Model(self.settings.model or SHIPPED, KIND, *shapes)
 
     def score(self, report: Report, load: Floats, outlook: Outlook) -> Floats:
-        return steady_gain(self._model(features=features(self, load, outlook))[0])
-
-
-def steady_gain(q: Floats) -> Floats:
-    """The gain in every review to come that would give these Q-values, [cells, awake or asleep]."""
-    advantage = q[:, 1] - q[:, 0]
-    return np.nan_to_num(advantage - DISCOUNT * np.clip(advantage, -SWITCH_COST, SWITCH_COST))
+        """A cell sleeps once it is worth more asleep, and wakes once it is worth a switch more awake."""
+        awake, asleep = self._model(features=features(self, load, outlook))[0].T
+        return np.asarray(SLEEP_MARGIN + _SCORE_PER_VALUE * np.nan_to_num(asleep - awake))
 
 
 def features(policy: Greedy, load: Floats, outlook: Outlook) -> Floats:

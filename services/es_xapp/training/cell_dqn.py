@@ -14,7 +14,7 @@ import torch
 from pydantic import Field
 
 from es_xapp.policies import cell_dqn
-from es_xapp.policies.greedy import Greedy
+from es_xapp.policies.greedy import SLEEP_MARGIN, Greedy
 from es_xapp.policies.placement import measured_load
 from es_xapp.policies.twin import Outlook
 from leanric.arrays import Floats
@@ -26,6 +26,8 @@ from leanric.xapp import Controls, NodeInfo, PolicySettings, Report
 
 _REVIEWS_A_ROUND, _ROUNDS_AN_EPISODE = 10, 5
 _LOOKS_A_REVIEW = 2
+_DISCOUNT = 0.9
+_SWITCH_COST = SLEEP_MARGIN / (1 - _DISCOUNT)
 
 
 class Hyperparameters(PolicySettings):
@@ -57,9 +59,9 @@ class QNetwork(torch.nn.Module):
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         gain = features[:, :1]
-        later = torch.clamp(gain / (1 - cell_dqn.DISCOUNT), -cell_dqn.SWITCH_COST, cell_dqn.SWITCH_COST)
+        later = torch.clamp(gain / (1 - _DISCOUNT), -_SWITCH_COST, _SWITCH_COST)
         value, correction = self.layers(features).split(1, dim=1)
-        advantage = gain + cell_dqn.DISCOUNT * later + correction
+        advantage = gain + _DISCOUNT * later + correction
         best: torch.Tensor = 4 * value - torch.relu(advantage)
         return torch.cat([best, best + advantage], dim=1)
 
@@ -117,7 +119,10 @@ class Learner(Greedy):
             self._before, self._before_s, self._outlook, self._gains = features, report.time_s, outlook, []
         with torch.no_grad():
             q = self._network(torch.from_numpy(features)).numpy()
-        return cell_dqn.steady_gain(q) + self._rng.normal(0, self._noise, len(q))
+        # The gain in every review to come that would give these values, so that a switch must pay its whole cost.
+        advantage = q[:, 1] - q[:, 0]
+        gain = advantage - _DISCOUNT * np.clip(advantage, -_SWITCH_COST, _SWITCH_COST)
+        return np.asarray(gain + self._rng.normal(0, self._noise, len(q)))
 
 
 class CellDqnTrainer(Trainer):
@@ -161,10 +166,10 @@ def _update(network: QNetwork, target: QNetwork, optimiser: torch.optim.Optimize
     before, gain, after = torch.split(rows, [cell_dqn.FEATURES, 1, cell_dqn.FEATURES], dim=1)
     with torch.no_grad():
         # [rows, this action, next action]
-        cost = cell_dqn.SWITCH_COST * (1 - torch.eye(2))
+        cost = _SWITCH_COST * (1 - torch.eye(2))
         choice = (network(after)[:, None] - cost).argmax(dim=2, keepdim=True)
         later = (target(after)[:, None] - cost).gather(2, choice)[:, :, 0]
-        wanted = gain * torch.tensor([0.0, 1.0]) + cell_dqn.DISCOUNT * later
+        wanted = gain * torch.tensor([0.0, 1.0]) + _DISCOUNT * later
     error = network(before) - wanted
     # Only the difference between the two values decides anything, and only in cells that might sleep.
     weight = torch.where(before[:, 0] > -3, 1.0, 0.1)
