@@ -72,7 +72,7 @@ class Rescue:
             return None
         jumped = (kbps >= _SURGE_FACTOR * last_kbps).all(axis=0) & kbps.any(axis=0) & (serving >= 0)
         jumps = np.bincount(serving[jumped], minlength=cells)
-        if jumps[jumps >= np.maximum(0.7 * report[kpm.CONNECTED], _SURGE_UES / 3)].sum() >= _SURGE_UES:
+        if jumps[jumps >= np.maximum(0.45 * report[kpm.CONNECTED], _SURGE_UES / 3)].sum() >= _SURGE_UES:
             self._surged, self._surge_step = jumped, report.step
             rsrp_dbm = report[kpm.UE_RSRP][jumped]
             self._board.hold_awake(report[kpm.UE_NEIGHBOURS][jumped][rsrp_dbm.max(axis=1)[:, None] - rsrp_dbm < 10])
