@@ -37,6 +37,8 @@ class Bus:
             self.bus.inbox[connection.decode()].append(messages.decode(frame))
             return connection.decode() not in self.bus.cut
 
+        stream = send
+
         def may_act_as(self, role):
             return True
 

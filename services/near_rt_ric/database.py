@@ -16,7 +16,9 @@ def open_database(path: Path, schema: str) -> sqlite3.Connection:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version not in (0, VERSION):
             raise UserError(f"{path} has format {version}, and this leanric reads format {VERSION}")
-        connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {VERSION}; COMMIT")
+        # Only a new file is written to, so that a RIC can restart on a full disk.
+        stamp = "" if version else f"PRAGMA user_version = {VERSION};"
+        connection.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {schema}; {stamp} COMMIT")
     except (OSError, sqlite3.Error) as error:
         raise UserError(f"cannot open {path}: {error}") from None
     return connection

@@ -46,7 +46,10 @@ def survey(registry: Registry, node: Node, message: Message, frame: bytes) -> No
 
 
 def _deliver(registry: Registry, lease: Lease, frame: bytes) -> None:
-    registry.send(lease.xapp, frame)
-    lease.busy = lease.paced
+    if lease.paced:
+        registry.send(lease.xapp, frame)
+        lease.busy = True
+    elif (connection := lease.xapp.connection) and not registry.transport.stream(connection, frame):
+        registry.unreachable.append(connection)
     lease.xapp.reports += 1
     registry.counts["reports"] += 1

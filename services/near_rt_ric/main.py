@@ -6,11 +6,12 @@ In one process they would share the interpreter lock, and every request would de
 import logging
 import multiprocessing
 import os
+import resource
 import signal
 import socket
 import sys
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from time import monotonic
 
@@ -41,6 +42,7 @@ _LAST_WRITES_S = 3.0
 def main() -> None:
     settings = RicSettings.read()
     start_logging("ric", settings.log_level)
+    _allow_many_peers()
     pipe, fronts_pipe = multiprocessing.Pipe()
     with listen(settings.host, settings.port) as listener, fronts_pipe:
         token = make_token(settings)
@@ -74,6 +76,13 @@ def main() -> None:
         front.kill()
         front.join()
     log.info("stopped")
+
+
+def _allow_many_peers() -> None:
+    """Each takes a descriptor, and the usual soft limit is 1,024."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS calls its hard limit infinite, and refuses that
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
 def _serve_front(pipe: Connection, core: Core, loop: Loop, shutdown: Shutdown) -> None:

@@ -35,6 +35,7 @@ class Mirror:
         self.stopping = False
         self._answers: dict[int, str] = {}
         self._unlogged = 0
+        self._unsaved: dict[str, bytes] = {}
         self._disk_failure = ""
         self._lock = threading.Lock()
 
@@ -80,12 +81,14 @@ class Mirror:
 
     def _store(self, rows: list[Row], learned: dict[str, bytes]) -> None:
         self._unlogged = len(rows)
+        self._unsaved |= learned  # an xApp sends a state only once, so it waits here until the disk takes it
         try:
             if rows:
                 self._log.write(rows)
             self._unlogged = 0
-            if learned:
-                self._state.set_learned(learned)
+            if self._unsaved:
+                self._state.set_learned(self._unsaved)
+                self._unsaved = {}
         except sqlite3.Error as error:
             if str(error) != self._disk_failure:
                 self._disk_failure = str(error)

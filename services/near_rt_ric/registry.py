@@ -35,6 +35,7 @@ COUNTS = {
 
 class Transport(Protocol):
     def send(self, connection: bytes, frame: bytes) -> bool: ...
+    def stream(self, connection: bytes, frame: bytes) -> bool: ...
     def may_act_as(self, role: Role) -> bool: ...
 
 
@@ -113,6 +114,8 @@ class Lease:
     newest: bytes | None = None
     """The frame that it gets next."""
     awaited: int = 0
+    changes: int = 0
+    """Subscriptions and deletions that the node has yet to answer."""
 
 
 class Request(NamedTuple):

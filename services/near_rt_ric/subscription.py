@@ -14,6 +14,7 @@ def request(registry: Registry, xapp: XApp, message: Message, frame: bytes) -> N
     lease = _own_lease(registry, xapp, wanted.lease)
     if len(wanted.measurements) > MAX_MEASUREMENTS:
         raise BadMessage(f"a subscription may name {MAX_MEASUREMENTS} measurements", Cause.ACTION_NOT_SUPPORTED)
+    _await_node(lease)
     lease.subscribed, lease.paced, lease.busy, lease.newest = True, wanted.paced, False, None
     wanted.controller = xapp.name
     registry.send(lease.node, message.SerializeToString())
@@ -23,6 +24,7 @@ def response(registry: Registry, node: Node, message: Message, frame: bytes) -> 
     lease = registry.leases.get(message.subscription_response.lease)
     if lease is None or lease.node is not node:
         return
+    lease.changes -= 1
     if unknown := message.subscription_response.not_admitted:
         lease.xapp.errors += 1
         lease.xapp.last_error = messages.printable(f"{node.name} does not measure {', '.join(unknown)}")
@@ -31,7 +33,9 @@ def response(registry: Registry, node: Node, message: Message, frame: bytes) -> 
 
 
 def delete_request(registry: Registry, xapp: XApp, message: Message, frame: bytes) -> None:
-    cancel(registry, _own_lease(registry, xapp, message.subscription_delete_request.lease))
+    lease = _own_lease(registry, xapp, message.subscription_delete_request.lease)
+    _await_node(lease)
+    cancel(registry, lease)
 
 
 def delete_response(registry: Registry, node: Node, message: Message, frame: bytes) -> None:
@@ -40,6 +44,7 @@ def delete_response(registry: Registry, node: Node, message: Message, frame: byt
         registry.record(Released(node.name, name, node.step, node.time_s))
     lease = registry.leases.get(lease_id)
     if lease is not None and lease.node is node:
+        lease.changes -= 1
         registry.send(lease.xapp, frame)
 
 
@@ -53,6 +58,14 @@ def cancel(registry: Registry, lease: Lease) -> None:
     lease.node.releasing[lease.id] = lease.xapp.name
     if lease.node.connection is not None and not lease.shadow:
         enforcement.released(registry, lease.node)
+
+
+def _await_node(lease: Lease) -> None:
+    """With no limit, one xApp could fill the node's queue, which would end the node's session for every xApp."""
+    if lease.changes >= control.MAX_AWAITED:
+        detail = f"{control.MAX_AWAITED} subscription requests await the node's response"
+        raise BadMessage(detail, Cause.CONTROL_PROCESSING_OVERLOAD)
+    lease.changes += 1
 
 
 def _own_lease(registry: Registry, xapp: XApp, lease_id: int) -> Lease:

@@ -1,5 +1,6 @@
 """The RIC's end of the bus: one ROUTER socket, for one thread."""
 
+from collections import deque
 from typing import Any
 
 import zmq
@@ -10,8 +11,11 @@ from leanric.e2.messages import MAX_FRAME_BYTES
 from leanric.errors import UserError
 
 QUEUE_MESSAGES = 10_000
+QUEUE_BYTES = 256 << 20
 LINGER_MS = 200
 _WAIT_MS = 20
+_BACKLOG = 4096
+"""Every peer connects at once after a restart, and past ZeroMQ's default of 100, TCP makes one wait a second."""
 
 # Plain integers and the backend's own send: pyzmq's flag enums and wrappers cost more than the calls themselves.
 DONT_WAIT = int(zmq.DONTWAIT)
@@ -29,15 +33,35 @@ def open_socket(context: "zmq.Context[zmq.Socket[bytes]]", kind: int, address: s
     return socket
 
 
+class _Stream:
+    """The large frames that ZeroMQ still holds for one peer."""
+
+    def __init__(self) -> None:
+        self._frames: deque[tuple[Any, int]] = deque()
+        self._bytes = 0
+
+    def add(self, frame: bytes) -> zmq.Frame:
+        tracked = zmq.Frame(frame, track=True, copy=False)
+        self._frames.append((tracked.tracker, len(frame)))
+        self._bytes += len(frame)
+        return tracked
+
+    def queued_bytes(self) -> int:
+        while self._frames and self._frames[0][0].done:
+            self._bytes -= self._frames.popleft()[1]
+        return self._bytes
+
+
 class Endpoint:
     def __init__(self, address: str, keys: RicKeys | None) -> None:
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         self._keys = keys
         self._authenticator = None
         self._last_frame: Any = None
+        self._streams: dict[bytes, _Stream] = {}
         self._socket = open_socket(self._context, zmq.ROUTER, address)
         self._socket.router_mandatory = True
-        self._socket.rcvtimeo = _WAIT_MS
+        self._socket.rcvtimeo, self._socket.backlog = _WAIT_MS, _BACKLOG
         if keys:
             self._authenticator = ThreadAuthenticator(self._context)
             self._authenticator.start()
@@ -73,7 +97,7 @@ class Endpoint:
         """Whether the sender of the last frame holds this role's key, if keys are in use."""
         return self._keys is None or self._keys.roles.get(self._last_frame.get("User-Id")) == role
 
-    def send(self, connection: bytes, frame: bytes) -> bool:
+    def send(self, connection: bytes, frame: bytes | zmq.Frame) -> bool:
         """False if the peer has gone, or has let its queue fill."""
         try:
             send_frame(self._socket, connection, _MORE)
@@ -81,6 +105,15 @@ class Endpoint:
         except zmq.ZMQError:
             return False
         return True
+
+    def stream(self, connection: bytes, frame: bytes) -> bool:
+        """As `send`, for frames that come whether or not the peer keeps up. ZeroMQ's own limit ignores their size."""
+        if len(frame) * QUEUE_MESSAGES <= QUEUE_BYTES:
+            return self.send(connection, frame)
+        if connection not in self._streams:
+            self._streams = {other: each for other, each in self._streams.items() if each.queued_bytes()}
+        stream = self._streams.setdefault(connection, _Stream())
+        return stream.queued_bytes() + len(frame) <= QUEUE_BYTES and self.send(connection, stream.add(frame))
 
     def count_hang_ups(self) -> int:
         """Connections that ended since the last call, whether closed, refused for their key or far over the limit."""

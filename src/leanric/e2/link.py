@@ -87,7 +87,9 @@ class Link:
             self._context.destroy()
 
     def _keep_session(self, kind: str, message: Message) -> None:
-        if kind == "setup_response":
+        if kind == "setup_response" and self.is_set_up:  # ZeroMQ reconnected between a request and its repeat
+            self._lost = "the connection to the RIC broke during setup"
+        elif kind == "setup_response":
             self.is_set_up, self._complaint = True, ""
             self._counts["sessions"] += 1
             log.info("set up with the RIC", extra={"address": self._address})
@@ -109,8 +111,9 @@ class Link:
             self._lost = f"the RIC at {self._address} does not answer{keys}"
 
     def _beat_while_busy(self) -> None:
-        while not self._closed.wait(HEARTBEAT_S):
-            if HEARTBEAT_S < monotonic() - self._last_receive < _BUSY_SILENCES * self._silence_s:
+        # Twice a beat, or the first would come too late for the shortest silence that may be set.
+        while not self._closed.wait(HEARTBEAT_S / 2):
+            if HEARTBEAT_S / 2 < monotonic() - self._last_receive < _BUSY_SILENCES * self._silence_s:
                 self.send(HEARTBEAT)
 
     def _ask_for_setup(self) -> None:
