@@ -74,7 +74,7 @@ class Stack:
             with log:
                 # In a session of its own, a service gets Ctrl-C from us and not from the terminal as well.
                 self.processes[name] = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "leanric", "serve", name],
+                    self._command(name),
                     env=self._environment(name),
                     stdin=subprocess.PIPE,
                     stdout=log,
@@ -125,6 +125,9 @@ class Stack:
                 raise self.failure(ended[0])
             time.sleep(POLL_S)
         return seen
+
+    def _command(self, name: str) -> list[str]:
+        return [sys.executable, "-P", "-m", "leanric", "serve", name]
 
     def _environment(self, name: str) -> dict[str, str]:
         # The scenario is settled, so no stray LEANRIC_* variable may change it. Only the RIC may see the token.
