@@ -13,8 +13,10 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from time import perf_counter, sleep
+from typing import TYPE_CHECKING
 
 import numpy as np
+import zmq
 from rich.console import Console
 from rich.table import Table
 
@@ -27,7 +29,11 @@ from leanric.e2.rc import Controls
 from leanric.service.listener import free_ports
 from leanric.xapp import Policy, XApp
 
-WARM_UP, ROUNDS = 200, 3000
+if TYPE_CHECKING:
+    from leanric.ran.node import Node
+
+WARM_UP, ROUNDS = 300, 2000
+SMALL_CELLS = 25
 PAUSE_S = 0.001
 """Between loops, so that each finds the processes idle, as a real report does."""
 
@@ -58,36 +64,48 @@ def start(stack: ExitStack, target: Callable[..., None], *arguments: object) -> 
     stack.callback(process.terminate)
 
 
+def start_services(stack: ExitStack, folder: Path, keys: Path | None) -> tuple[str, int]:
+    """The RIC and the xApp. Gives the bus's address and the HTTP port."""
+    bus_port, http_port = free_ports(2)
+    address = f"tcp://127.0.0.1:{bus_port}"
+    common = {"LEANRIC_STATE_DIR": str(folder), "LEANRIC_KEYS_DIR": str(keys or ""), "LEANRIC_LOG_LEVEL": "error"}
+    own = {"LEANRIC_BUS_ADDRESS": address, "LEANRIC_PORT": str(http_port), "LEANRIC_OPEN_READS": "true"}
+    start(stack, serve_ric, common | own)
+    start(stack, serve_xapp, common | {"LEANRIC_RIC_ADDRESS": address, "LEANRIC_PORT": "0"})
+    return address, http_port
+
+
 def start_leanric(stack: ExitStack, info: NodeInfo, curve: bool) -> StubNode:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    bus_port, http_port = free_ports(2)
-    address, keys = f"tcp://127.0.0.1:{bus_port}", folder / "keys" if curve else None
-    common = {"LEANRIC_STATE_DIR": str(folder), "LEANRIC_KEYS_DIR": str(keys or ""), "LEANRIC_LOG_LEVEL": "error"}
-    start(stack, serve_ric, common | {"LEANRIC_BUS_ADDRESS": address, "LEANRIC_PORT": str(http_port)})
-    start(stack, serve_xapp, common | {"LEANRIC_RIC_ADDRESS": address, "LEANRIC_PORT": "0"})
+    keys = folder / "keys" if curve else None
+    address, _ = start_services(stack, folder, keys)
     return stack.enter_context(closing(StubNode(address, keys, info)))
 
 
-def start_bare(stack: ExitStack, frame: bytes) -> Callable[[], float]:
+def start_bare(stack: ExitStack) -> "zmq.Socket[bytes]":
     address = f"tcp://127.0.0.1:{free_ports(1)[0]}"
     start(stack, bare_broker.broker, address)
     start(stack, bare_broker.xapp, address, codec.encode_controls(1, 1, 1, Controls().set_max_mcs(0, 10)))
-    node = stack.enter_context(bare_broker.node(address))
+    return stack.enter_context(bare_broker.node(address))
 
-    def loop_s() -> float:
-        begin = perf_counter()
-        node.send(frame)
-        node.recv()
-        return perf_counter() - begin
 
-    return loop_s
+def bare_loop_s(node: "zmq.Socket[bytes]", frame: bytes) -> float:
+    begin = perf_counter()
+    node.send(frame)
+    node.recv()
+    return perf_counter() - begin
+
+
+def small_report(city: "Node") -> dict[str, Array]:
+    """Every measurement of a few cells: 2.6 kB."""
+    return {name: values[:SMALL_CELLS] for name, values in city.report(kpm.CELL_MEASUREMENTS).columns.items()}
 
 
 def measure(table: Table, label: str, info: NodeInfo, columns: Mapping[str, Array]) -> None:
     frame = codec.encode_indication(1, kpm.Report(1, 0.0, columns))
     with ExitStack() as stack:
         loops: dict[str, Callable[[], float]] = {
-            "bare pyzmq": start_bare(stack, frame),
+            "bare pyzmq": partial(bare_loop_s, start_bare(stack), frame),
             "leanric": partial(start_leanric(stack, info, curve=False).loop_s, columns),
             "leanric, CURVE": partial(start_leanric(stack, info, curve=True).loop_s, columns),
         }
@@ -98,7 +116,7 @@ def measure(table: Table, label: str, info: NodeInfo, columns: Mapping[str, Arra
                 row[index] = loop_s()
     medians, tails = 1e6 * np.percentile(samples_s[WARM_UP:], [50, 99], axis=0)
     for name, median, tail in zip(loops, medians, tails, strict=True):
-        size = f"{label}, {len(frame) / 1e3:.0f} kB"
+        size = f"{label}, {len(frame) / 1e3:.1f} kB"
         table.add_row(size, name, f"{median:.0f}", f"{tail:.0f}", f"{median / medians[0]:.2f}")
     table.add_section()
 
@@ -111,7 +129,8 @@ def main() -> None:
     city = Node(load_scenario("city"))
     city.step()
     table = Table("report", "through", "median µs", "p99 µs", "median ÷ bare", title=f"The loop, {ROUNDS} times each")
-    for label, names in (("cells", kpm.CELL_MEASUREMENTS), ("with UEs", kpm.CELL_MEASUREMENTS + kpm.UE_MEASUREMENTS)):
+    measure(table, f"{SMALL_CELLS} cells", city.info, small_report(city))
+    for label, names in (("city", kpm.CELL_MEASUREMENTS), ("with UEs", kpm.CELL_MEASUREMENTS + kpm.UE_MEASUREMENTS)):
         measure(table, label, city.info, city.report(names).columns)
     Console().print(table)
 
