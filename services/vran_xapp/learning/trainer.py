@@ -30,7 +30,7 @@ class Hyperparameters(PolicySettings):
     """The mean activation that a code is drawn to."""
     sparsity_weight: float = Field(1e-3, ge=0)
     weight_decay: float = Field(0.01, ge=0)
-    rounds: int = Field(3000, ge=1)
+    rounds: int = Field(6000, ge=1)
     """Each plays one stage in half a batch of cells, then updates the networks twice."""
     batch: int = Field(256, ge=8, le=65_536)
     learning_rate: float = Field(2e-3, gt=0)

@@ -24,6 +24,7 @@ TESTBED_POLICIES = {
     "vrain": ["vran.policy=vrain"],
     "adaptive": ["vran.policy=adaptive"],
     "oracle": ["vran.policy=oracle"],
+    "oracle, for the reward alone": ["vran.policy=oracle", "vran.loss_weight=0"],
 }
 _TRACED = (kpm.UL_OFFERED, kpm.UL_SNR, kpm.CPU_SHARE, kpm.MAX_MCS, kpm.UL_BUFFER_MET, kpm.UL_DECODE_ERRORS)
 

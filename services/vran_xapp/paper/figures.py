@@ -87,6 +87,7 @@ def _day(days: Days) -> Figure:
         for axes in (throughput, buffer, saved):
             axes.axvspan(*PEAK_HOURS, color="0.94")
             axes.grid()
+        buffer.yaxis.set_major_formatter("{x:g}")
         throughput.set_title(f"{provisioning}% provisioning")
         saved.set(xlabel="Hour", xticks=range(0, 25, 6), xlim=(0, 24))
     for axes, label in zip(panels[:, 0], ("Uplink (Gbit/s)", "Mean buffer (kB)", "100% pool saved (%)"), strict=True):

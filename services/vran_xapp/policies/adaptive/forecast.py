@@ -45,8 +45,10 @@ class Forecast:
 
         error = self._error[0].astype(float)
         if (cyclic := np.flatnonzero(self._error.min(axis=0) < _CLEARLY_BETTER * error)).size:
-            cycle = self._error[:, cyclic].argmin(axis=0)
-            repeat = self._past[cycle, cyclic]
-            self.mean[cyclic] = np.where(np.isnan(repeat), self.mean[cyclic], repeat)
-            error[cyclic] = self._error[cycle, cyclic]
+            # A cycle's multiples score as well as it does, and their mean has less noise.
+            past, least = self._past[:, cyclic], self._error[:, cyclic].min(axis=0)
+            alike = (self._error[:, cyclic] <= least / _CLEARLY_BETTER) & ~np.isnan(past)
+            count = alike.sum(axis=0)
+            self.mean[cyclic] = np.where(count, past.sum(axis=0, where=alike) / count.clip(1), self.mean[cyclic])
+            error[cyclic] = least
         self.spread = np.sqrt(error)
