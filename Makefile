@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Options for the command behind a target, as in: make run ARGS="--port 8081"
 ARGS ?=
+ONLY ?= loop_latency throughput rest_load dashboard simulator city_day growth commands studies readers \
+	energy_decision plan dqn_training vran_decision vrain
 TORCH_FROM ?= --extra-index-url https://download.pytorch.org/whl/cpu
 # A first run compiles the simulator's kernels, so that no later start has to.
 WARM := $(BIN)/leanric run city --duration 2m --json >/dev/null
@@ -28,9 +30,8 @@ lint: install ## check style, types and imports
 test-deploy: install ## build the image, and test it under Compose and, if there is one, on a kind cluster
 	$(BIN)/pytest tests/deploy $(ARGS)
 
-bench: .venv/.serving ## time a city day and the control loop
-	$(BIN)/python -m benchmarks.city_day
-	$(BIN)/python -m benchmarks.loop_latency
+bench: .venv/.bench ## run the benchmarks that need no Docker, or those named in ONLY="throughput plan"
+	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 soak: install ## put 200 seeded faults to the real services, then watch their memory; about 15 minutes
 	$(BIN)/python -m tests.soak $(ARGS)
@@ -60,3 +61,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --disable-pip-version-check -e '.[dev]'
 	$(WARM)
 	@touch .venv/.serving $@
+
+.venv/.bench: .venv/.all
+	$(BIN)/pip install --disable-pip-version-check -e '.[bench]'
+	@touch $@

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,3 +35,10 @@ def leanric(*arguments: object, **variables: str) -> Cost:
             sys.exit(errors.read().decode())
     cpu_s = usage.ru_utime + usage.ru_stime
     return Cost(time.perf_counter() - start, cpu_s, usage.ru_maxrss * RSS_UNIT_BYTES / 1e6, output)
+
+
+def fetch(port: int, path: str) -> str:
+    """One read from a RIC on loopback."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(f"http://127.0.0.1:{port}/ric/v1/{path}", timeout=30) as response:
+        return response.read().decode()

@@ -6,7 +6,6 @@ its outcome. The bare broker has one connection to a node, with as many reports 
 
 import re
 import tempfile
-import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -16,6 +15,7 @@ from time import perf_counter
 import numpy as np
 import zmq
 
+from benchmarks.command import fetch
 from benchmarks.loop_latency import small_report, start_bare, start_services
 from benchmarks.stub_fleet import StubFleet
 from leanric.e2 import codec, kpm
@@ -33,9 +33,7 @@ def fleet_of(count: int, city: Node) -> Iterator[tuple[StubFleet, Callable[[str]
     """The fleet, and a reader of the RIC's counters."""
 
     def counter(name: str) -> int:
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://127.0.0.1:{port}/ric/v1/metrics", timeout=30) as response:
-            return int(float(re.findall(rf"^leanric_{name}_total (.+)", response.read().decode(), re.M)[0]))
+        return int(float(re.findall(rf"^leanric_{name}_total (.+)", fetch(port, "metrics"), re.M)[0]))
 
     with ExitStack() as stack:
         address, port = start_services(stack, Path(stack.enter_context(tempfile.TemporaryDirectory())), None)
