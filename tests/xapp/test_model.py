@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import onnx
 import pytest
@@ -51,6 +55,51 @@ def test_a_file_cut_at_any_byte_is_called_truncated(tmp_path, capfd):
 def test_a_model_that_does_not_fit_is_refused_with_the_reason(tmp_path, options, wanted, reason):
     with pytest.raises(UserError, match=reason):
         Model(save(tmp_path / "m.onnx", **options), *wanted)
+
+
+def test_a_file_with_any_byte_spoilt_loads_or_is_refused(tmp_path):
+    path, refusals = save(tmp_path / "m.onnx"), []
+    content = path.read_bytes()
+    for at in range(len(content)):
+        path.write_bytes(content[:at] + b"\xff" + content[at + 1 :])
+        try:
+            Model(path, "sum", {"x": (None, 3)}, {"y": (None, 3)})
+        except UserError as error:
+            refusals.append(str(error))
+    assert sum("can't decode byte 0xff" in refusal for refusal in refusals) >= len(CARD)
+
+
+def test_a_model_too_new_for_the_runtime_says_so(tmp_path):
+    model = onnx.load(path := save(tmp_path / "m.onnx"))
+    model.ir_version = 99
+    onnx.save(model, path)
+    with pytest.raises(UserError, match=r"for ONNX Runtime 1\.\S+ \(Unsupported model IR version: 99"):
+        Model(path, "sum")
+
+
+def test_a_file_is_never_taken_for_the_runtimes_own_format(tmp_path):
+    model = onnx.load(path := save(tmp_path / "m.onnx"))
+    model.producer_name = "ORTModule"
+    onnx.save(model, path)
+    assert path.read_bytes()[4:8] == b"ORTM"
+    assert Model(path, "sum").card.seed == 3
+
+
+def test_the_runtimes_telemetry_is_off_before_it_loads(tmp_path):
+    code = """
+import os, sys
+from leanric.xapp.model import Model
+
+def at_import(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        sys.exit(f"disabled: {os.environ.get('ORT_DISABLE_TELEMETRY')}")
+
+sys.addaudithook(at_import)
+Model(sys.argv[1], "sum")
+"""
+    environment = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
+    command = [sys.executable, "-c", code, save(tmp_path / "m.onnx")]
+    assert subprocess.run(command, env=environment, capture_output=True, text=True).stderr == "disabled: 1\n"
 
 
 def test_a_missing_or_oversized_file_is_refused_unread(tmp_path):
