@@ -1,5 +1,6 @@
-"""Workers that are Docker containers. Cell i has the i-th by name of those that carry the group's label."""
+"""Workers that are Docker containers. Cell i gets the i-th by name of those that carry the group's label."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,7 +10,7 @@ import docker
 import requests
 from docker.errors import APIError, DockerException
 
-from e2_node.quotas.platform import LABEL, QuotaError
+from e2_node.quotas.platform import LABEL, MAX_WORKERS, QuotaError
 from e2_node.quotas.worker import PORT
 from leanric.e2.rc import Cause
 
@@ -22,6 +23,9 @@ class DockerEngine:
 
     def __init__(self, group: str, timeout_s: float, port: int = PORT) -> None:
         self._label, self._timeout_s, self._port = f"{LABEL}={group}", timeout_s, port
+        self._names: list[str] = []
+        """By cell. A cell keeps its container while that exists, or removing one would shift the rest."""
+        self._lock = threading.Lock()
 
     def address(self, cell: int) -> tuple[str, int]:
         worker = self._running_worker(cell)
@@ -44,14 +48,18 @@ class DockerEngine:
     @cached_property
     def _api(self) -> docker.APIClient:
         """Made on first use, since it asks the engine for its version."""
-        return docker.from_env(timeout=max(1, round(self._timeout_s)), max_pool_size=64).api
+        return docker.from_env(timeout=max(1, round(self._timeout_s)), max_pool_size=MAX_WORKERS).api
 
     def _running_worker(self, cell: int) -> dict[str, Any]:
         with _calling():
-            workers: list[dict[str, Any]] = self._api.containers(all=True, filters={"label": self._label})
-        if cell >= len(workers):
+            listed: list[dict[str, Any]] = self._api.containers(all=True, filters={"label": self._label})
+        workers = {_name(each): each for each in listed if each["Names"]}  # one that is being removed has no name
+        with self._lock:
+            new = sorted(workers.keys() - self._names, key=lambda name: (len(name), name))
+            names = self._names = [new.pop(0) if new and name not in workers else name for name in self._names] + new
+        if cell >= len(names) or names[cell] not in workers:
             raise QuotaError(f"each cell needs a container labelled {self._label}, and there are only {len(workers)}")
-        worker = sorted(workers, key=lambda each: (len(_name(each)), _name(each)))[cell]
+        worker = workers[names[cell]]
         if worker["State"] != "running":
             raise QuotaError(f"{_name(worker)} is {worker['State']}")
         return worker

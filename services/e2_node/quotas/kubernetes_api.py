@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import requests
+from requests.adapters import HTTPAdapter
 
-from e2_node.quotas.platform import LABEL, QuotaError
+from e2_node.quotas.platform import LABEL, MAX_WORKERS, QuotaError
 from e2_node.quotas.worker import PORT
 from leanric.e2.rc import Cause
 from leanric.errors import UserError
@@ -23,6 +24,7 @@ class KubernetesApi:
         self._pods = f"{server}/api/v1/namespaces/{(account / 'namespace').read_text().strip()}/pods"
         self._session = requests.Session()
         self._session.trust_env, self._session.verify = False, str(account / "ca.crt")
+        self._session.mount(server, HTTPAdapter(pool_maxsize=MAX_WORKERS))  # it drops and logs each one past ten
 
     @classmethod
     def in_cluster(cls, group: str, timeout_s: float) -> Self:
@@ -65,11 +67,14 @@ class KubernetesApi:
             }
             url = f"{self._pods}/{path}"
             response = self._session.request(method, url, json=patch, headers=headers, timeout=self._timeout_s)
-            answer = response.json()
+            if response.ok:
+                return response.json()
         except requests.Timeout:
             raise QuotaError("Kubernetes does not answer in time", Cause.CONTROL_TIMER_EXPIRED) from None
         except OSError as error:
             raise QuotaError(f"cannot reach Kubernetes: {error}") from None
-        if not response.ok:
-            raise QuotaError(f"Kubernetes refuses: {answer.get('message', response.reason)}")
-        return answer
+        try:
+            why = response.json()["message"]
+        except (ValueError, KeyError, TypeError):  # its rate limiter answers in plain text, not with a Status
+            why = f"{response.status_code} {response.reason}"
+        raise QuotaError(f"Kubernetes refuses: {why}")

@@ -6,6 +6,8 @@ from leanric.e2.rc import Cause
 
 LABEL = "leanric/worker-of"
 """A node touches only the workers on which this names its group."""
+MAX_WORKERS = 64
+"""Of a node. Each has a thread, and so may need a connection to the platform."""
 
 
 class QuotaError(Exception):

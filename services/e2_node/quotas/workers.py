@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from time import monotonic, sleep
 from typing import TypeVar
 
-from e2_node.quotas.platform import Platform, QuotaError
+from e2_node.quotas.platform import MAX_WORKERS, Platform, QuotaError
 from e2_node.quotas.settings import QuotaSettings
 from e2_node.quotas.worker import FRAME_S, FRAMES_PER_SLOT, Played
 from leanric.e2.rc import Cause
@@ -18,7 +18,6 @@ from leanric.errors import UserError
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-MAX_WORKERS = 64
 _LEAST_MILLICORES = 10
 """The kernel takes no quota under 1 ms."""
 _POLL_S = 0.05

@@ -58,7 +58,7 @@ def workers(tmp_path):
 
 @pytest.fixture
 def api():
-    """Serves `answer(method, path, body) -> (status, JSON)` on loopback, and gives its port."""
+    """Serves `answer(method, path, body) -> (status, JSON or bytes)` on loopback, and gives its port."""
     with ExitStack() as stack:
 
         def serve(answer):
@@ -69,11 +69,12 @@ def api():
                     with suppress(ConnectionError):
                         self.send_response(status)
                         self.end_headers()
-                        self.wfile.write(json.dumps(reply).encode())
+                        self.wfile.write(reply if isinstance(reply, bytes) else json.dumps(reply).encode())
 
                 do_POST = do_PATCH = do_GET
 
             server = stack.enter_context(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler))
+            server.socket.listen(64)
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             stack.callback(server.shutdown)
             return server.server_address[1]
