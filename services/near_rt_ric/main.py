@@ -9,6 +9,7 @@ import os
 import resource
 import signal
 import socket
+import sqlite3
 import sys
 import threading
 from contextlib import closing, suppress
@@ -17,6 +18,7 @@ from time import monotonic
 
 from leanric.e2.endpoint import Endpoint
 from leanric.e2.keys import make_keys
+from leanric.errors import UserError
 from leanric.service.listener import listen
 from leanric.service.logs import start_logging
 from leanric.service.metrics import Counts
@@ -26,11 +28,14 @@ from leanric.service.token import make_token, note_port
 from near_rt_ric.bridge import answer_calls
 from near_rt_ric.control_log import ControlLog
 from near_rt_ric.core import Core
+from near_rt_ric.desire import Desire
 from near_rt_ric.desired_state import DesiredState
 from near_rt_ric.loop import Loop
+from near_rt_ric.mandates import Mandates
 from near_rt_ric.network_metrics import NetworkMetrics
 from near_rt_ric.registry import COUNTS, Registry
 from near_rt_ric.ric import Ric
+from near_rt_ric.state_lock import sole_use
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +48,16 @@ def main() -> None:
     settings = RicSettings.read()
     start_logging("ric", settings.log_level)
     _allow_many_peers()
+    with listen(settings.host, settings.port) as listener, sole_use(settings.state_dir):
+        _run(settings, listener)
+    log.info("stopped")
+
+
+def _run(settings: RicSettings, listener: socket.socket) -> None:
     pipe, fronts_pipe = multiprocessing.Pipe()
-    with listen(settings.host, settings.port) as listener, fronts_pipe:
+    with listener, fronts_pipe:
         token = make_token(settings)
-        # Both files are closed again before the fork, which an SQLite connection must not cross.
-        with closing(DesiredState(settings.state_dir)) as state, closing(ControlLog(settings.state_dir)):
-            state.begin_run(settings.run_id)
-            desires, mandates, learned = state.desires, state.mandates, state.learned()
+        desires, mandates, learned = _recall(settings)
         arguments = settings, token, listener, fronts_pipe
         front = multiprocessing.get_context("fork").Process(target=_front, args=arguments, name="front")
         front.start()
@@ -75,7 +83,16 @@ def main() -> None:
     finally:
         front.kill()
         front.join()
-    log.info("stopped")
+
+
+def _recall(settings: RicSettings) -> tuple[dict[str, Desire], Mandates, dict[str, bytes]]:
+    """Both files are closed again before the fork, which an SQLite connection must not cross."""
+    try:
+        with closing(DesiredState(settings.state_dir)) as state, closing(ControlLog(settings.state_dir)):
+            state.begin_run(settings.run_id)
+            return state.desires, state.mandates, state.learned()
+    except sqlite3.Error as error:  # SQLite finds a damaged page only as it reads it
+        raise UserError(f"cannot use state.db or controls.db in {settings.state_dir}: {error}") from None
 
 
 def _allow_many_peers() -> None:

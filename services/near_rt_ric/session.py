@@ -13,6 +13,7 @@ from leanric.e2.messages import BadMessage, Message
 from leanric.e2.rc import Cause
 from near_rt_ric import control, enforcement, leasing
 from near_rt_ric.desire import Choice
+from near_rt_ric.nesting import MAX_DEPTH, is_too_deep
 from near_rt_ric.registry import Node, Registry, XApp
 
 log = logging.getLogger(__name__)
@@ -73,6 +74,8 @@ def _admit_node(registry: Registry, request: messages.NodeSetupRequest) -> Node:
     name = request.node.id
     _check(registry, "node", request.version, name)
     info = codec.decode_node(request.node)
+    if len(np.unique(info.cells.nci)) < len(info.cells):
+        raise BadMessage("two of the node's cells have the same NCI")
     others = [node for node in registry.nodes.values() if node.connection is not None]
     if others:
         taken = np.isin(info.cells.nci, np.concatenate([node.info.cells.nci for node in others]))
@@ -117,9 +120,9 @@ def _check(registry: Registry, role: Role, version: int, name: str) -> None:
 
 def _json_object(text: str, what: str) -> dict[str, Any]:
     try:
-        value = from_json(text or "{}")  # which refuses nesting too deep to cross the pipe
+        value = from_json(text or "{}")
     except ValueError:
         value = None
-    if not isinstance(value, dict):
-        raise BadMessage(f"{what} is not a JSON object")
+    if not isinstance(value, dict) or is_too_deep(value):
+        raise BadMessage(f"{what} is not a JSON object of at most {MAX_DEPTH} levels")
     return value

@@ -1,9 +1,13 @@
+import json
 from contextlib import closing
 
 import pytest
 
-from near_rt_ric.desire import Desire
+from leanric.errors import UserError
+from near_rt_ric import validation
+from near_rt_ric.desire import Choice, Desire
 from near_rt_ric.desired_state import DesiredState
+from near_rt_ric.nesting import MAX_DEPTH
 
 
 @pytest.mark.parametrize(
@@ -23,3 +27,14 @@ def test_what_was_learned_comes_back_oldest_first(tmp_path):
         state.set_learned({"a": b"4", "b": b""})
     with closing(DesiredState(tmp_path)) as state:
         assert list(state.learned().items()) == [("c", b"3"), ("a", b"4")]
+
+
+def test_the_deepest_settings_that_are_accepted_can_be_read_back(tmp_path):
+    settings = json.loads('{"a":[' * (MAX_DEPTH // 2) + "]}" * (MAX_DEPTH // 2))
+    validation.check(settings, {}, "settings")
+    with pytest.raises(UserError, match="settings may nest 64 levels deep"):
+        validation.check({"a": settings}, {}, "settings")
+    with closing(DesiredState(tmp_path)) as state:
+        state.set_desire("app", Desire(choice=Choice(policy="p", settings=settings)))
+    with closing(DesiredState(tmp_path)) as state:
+        assert state.desires["app"].choice.settings == settings

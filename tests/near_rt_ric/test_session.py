@@ -16,6 +16,7 @@ from tests.bus import Bus
         ({"version": 2, "name": "new"}, "speaks version 1, not 2"),
         ({"version": 1, "name": "a/b"}, "a name must match"),
         ({"version": 1, "name": "new", "choice": {"settings_json": "[1]"}}, "settings_json is not a JSON object"),
+        ({"version": 1, "name": "new", "choice": {"settings_json": '{"a":' * 65 + "1" + "}" * 65}}, "most 64 levels"),
     ],
 )
 def test_a_setup_is_refused_with_its_cause(fields, why):
@@ -29,6 +30,13 @@ def test_two_nodes_may_not_share_an_nci():
     bus = Bus()
     bus.send("twin", setup_request(replace(bus.node.info, id="twin")))
     assert "LEANRIC_GNB_ID" in bus.take("twin", "setup_failure")[0].detail
+
+
+def test_two_cells_of_a_node_may_not_share_an_nci():
+    bus = Bus()
+    cells = replace(bus.node.info.cells, nci=0 * bus.node.info.cells.nci)
+    bus.send("odd", setup_request(replace(bus.node.info, id="odd", cells=cells)))
+    assert bus.take("odd", "setup_failure")[0].detail == "two of the node's cells have the same NCI"
 
 
 def test_a_repeated_setup_changes_nothing():

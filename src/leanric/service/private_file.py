@@ -10,13 +10,17 @@ from leanric.errors import UserError
 def write_private(path: Path, text: str) -> None:
     """Write atomically, since another process may be waiting for the file. One that is right already is left alone."""
     try:
-        if path.exists() and path.read_text().strip() == text:
+        if path.exists() and path.read_bytes().strip() == text.encode():
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-            print(text, file=draft, flush=True)
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(path)
+        descriptor, name = tempfile.mkstemp(dir=path.parent)
+        try:
+            with os.fdopen(descriptor, "w") as draft:
+                print(text, file=draft, flush=True)
+                os.fsync(descriptor)
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
 
@@ -27,5 +31,7 @@ def read_private(path: Path) -> str | None:
         return path.read_text().strip() or None
     except FileNotFoundError:
         return None
+    except UnicodeDecodeError:
+        raise UserError(f"cannot read {path}: it is not text") from None
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
