@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 
-from leanric.e2 import kpm, messages
+from e2_node import agent
+from leanric.e2 import codec, kpm, messages
 from leanric.e2.rc import Controls
 from tests.bus import Bus
+from tests.networks import running_node
 
 
 def test_losing_the_ric_returns_every_cell_to_the_safe_state():
@@ -32,3 +35,14 @@ def test_a_report_too_large_for_the_bus_is_named_and_the_others_go(monkeypatch):
     bus.step()
     assert (len(bus.take("greedy", "indication")), len(bus.take("modest", "indication"))) == (1, 2)
     assert bus.registry.nodes["node-0"].last_error.startswith("a report for greedy takes")
+
+
+@pytest.mark.parametrize(("count", "rows"), [(0, []), (10, range(10)), (11, range(0, 11, 2)), (95, range(0, 95, 10))])
+def test_a_survey_samples_the_ues_from_first_to_last(monkeypatch, count, rows):
+    monkeypatch.setattr(agent, "SURVEYED_UES", 10)
+    bus = Bus(running_node(f"ues.count={count}"))
+    bus.agent.send_survey()
+    bus.settle()
+    surveyed = codec.Columns(messages.decode(bus.registry.news["node-0"]["survey"])[1].node_survey.ues)
+    for name in (kpm.UE_X, kpm.UE_Y, kpm.UE_CELL):
+        assert surveyed[name].tolist() == bus.node.report([name])[name][list(rows)].tolist()

@@ -30,7 +30,9 @@ SITES = (
 TRAFFIC = b"time,cell,load\n" + b"".join(
     b"2024-03-12 %02d:00,%c,0.%d\n" % (hour, cell, hour + 1) for hour in range(0, 24, 6) for cell in b"abc"
 )
-RUNS = b"mcs,snr,bler,decode_time_us\n" + b"".join(b"%d,%d,0.01,%d\n" % (n, 10 + n, 300 + 20 * n) for n in range(12))
+RUNS = b"mcs,snr,bler,decode_time_us,load,quota\n" + b"".join(
+    b"%d,%d,0.01,%d,2,1\n" % (n, 10 + n, 300 + 20 * n) for n in range(12)
+)
 POINT = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [11.5, 48.1]}, "properties": {"site": "n"}}
 TOKENS = [b"", b"\0", b"\xff", b"\n", b",", b'"', b"-", b"[", b"{", b": ", b"0", b"1e999", b"9" * 30, b"null", b"nan"]
 TOKENS += [b"[]", b"{}", b"!!set ", b"!!int ", b"!!timestamp ", b"!!bool ", b"? ", b"<<: ", b"\\ud800", b"~"]

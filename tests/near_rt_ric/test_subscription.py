@@ -1,5 +1,5 @@
 from leanric.e2 import codec, kpm, messages
-from leanric.e2.rc import Controls
+from leanric.e2.rc import Cause, Controls
 from tests.bus import Bus
 
 
@@ -46,3 +46,26 @@ def test_no_xapp_sees_the_nodes_status():
     bus.settle()
     assert bus.registry.nodes["node-0"].status.totals["cells"] == 14
     assert [kind for kind, _ in bus.inbox["app"]] == ["setup_response", "subscription_response", "indication"]
+
+
+def test_a_flood_of_subscriptions_stops_at_the_ric_until_the_node_answers():
+    bus = Bus()
+    again = messages.encode("subscription_request", lease=bus.join("app"))
+    node = bus.handlers.pop("node")
+    for _ in range(70):
+        bus.send("app", again)
+    assert len(bus.inbox["node"]) == 64
+    assert [error.cause for error in bus.take("app", "error_indication")] == [Cause.CONTROL_PROCESSING_OVERLOAD] * 6
+    bus.handlers["node"] = node
+    bus.settle()
+    bus.send("app", again)
+    assert (len(bus.take("app", "subscription_response")), bus.take("app", "error_indication")) == (1 + 64 + 1, [])
+
+
+def test_an_unpaced_xapp_whose_queue_is_full_loses_its_session():
+    bus = Bus()
+    bus.control("app", bus.join("app", paced=False), Controls().sleep(0))
+    bus.registry.transport.stream = lambda connection, frame: False
+    bus.step()
+    assert len(bus.take("app", "reset")) == 1
+    assert bus.node.network.on[0]

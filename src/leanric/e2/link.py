@@ -14,6 +14,7 @@ import zmq
 from leanric.e2.endpoint import DONT_WAIT, open_socket, send_frame
 from leanric.e2.keys import Role, read_keys
 from leanric.e2.messages import HEARTBEAT, HEARTBEAT_S, RESET, BadMessage, Message, decode
+from leanric.errors import UserError
 from leanric.service.metrics import Counts
 
 log = logging.getLogger(__name__)
@@ -135,7 +136,11 @@ class Link:
             socket.curve_secretkey = keys.secret
             socket.curve_publickey = zmq.curve_public(keys.secret)
             socket.curve_serverkey = keys.ric_public
-        socket.connect(self._address)
+        try:
+            socket.connect(self._address)
+        except zmq.ZMQError:  # it looks a name up later, but refuses at once what cannot be one, such as *
+            socket.close(0)
+            raise UserError(f"cannot connect to {self._address}: expected tcp://HOST:PORT") from None
         self._socket, self._wait_ms, self._silent_beats, self._asked = socket, -1, 0, False
 
     def _send_in_session(self, frame: bytes) -> None:

@@ -9,6 +9,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -115,7 +116,7 @@ class Stack:
         try:
             with self._http.open(f"http://127.0.0.1:{self.ports[RIC]}/ric/v1/{path}", timeout=30) as response:
                 return json.load(response)
-        except OSError:
+        except (OSError, HTTPException):  # the latter if it dies within an answer
             return None
 
     def wait_for(self, look: Callable[[], T | None]) -> T:
