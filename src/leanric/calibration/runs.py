@@ -129,7 +129,7 @@ def read_runs(file: RunsFile) -> tuple[Runs, list[str]]:
 
     least = file.ample_cores or 0.75 * min(float(np.nanmax(quota, initial=0)), 1)
     ample = ~(quota < least - 1e-9)
-    notes = [f"Read {len(table):,} runs from {table.path}: {table.describe()}."]
+    notes = [f"Read {len(table):,} runs from {table.path}: {table.describe()}.", *table.notes()]
     if not ample.all():
         notes.append(f"Times and errors come from the {ample.sum():,} runs with a quota of at least {least:g} cores.")
     if "power" in table:

@@ -1,33 +1,53 @@
 """What a scenario file may hold. The defaults are the city's."""
 
+import codecs
+import io
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from leanric.e2.node_info import MAX_CELLS
 from leanric.scenario.duration import parse_duration
 
 MAX_UES = 200_000
 
-Seconds = Annotated[
-    float,
-    Field(ge=0, le=366 * 86_400),
-    BeforeValidator(lambda value: parse_duration(value) if isinstance(value, str) else value),
-]
+_WITH_UNITS = BeforeValidator(lambda value: parse_duration(value) if isinstance(value, str) else value)
+Seconds = Annotated[float, Field(ge=0, le=366 * 86_400), _WITH_UNITS]
+UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111, which raises on ~x
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise ValueError("expected an encoding such as utf-8, windows-1252 or gbk") from None
+    return "utf-8" if codecs.lookup(name).name.startswith("utf-8") else name
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_switch(cls, value: Any) -> Any:
+        """YAML reads `on` and `yes` as true, which would pass for the number 1."""
+        if isinstance(value, bool):
+            raise ValueError("this is not a switch; give a number, or a text in quotes")
+        return value
 
 
 class TableFile(Section):
     """A user's table, and the answers to what such a file may leave open."""
 
-    file: Path | None = None
-    sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    file: UserPath | None = None
+    sheet: str | None = None
     """Of a workbook. By default, the one that has the columns."""
-    encoding: Literal["utf-8", "utf-16", "latin-1"] = "utf-8"
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    """Of text without a byte-order mark. What turns out not to be UTF-8 is read as Windows-1252."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, for values such as 1,234 in a file whose other numbers do not show it."""
 
@@ -63,7 +83,7 @@ class TrafficColumns(Section):
 
 
 class Sites(TableFile):
-    file: Path | None = None
+    file: UserPath | None = None
     """A site list, which replaces the generated layout."""
     columns: SiteColumns = SiteColumns()
     count: int = Field(40, ge=1, le=MAX_CELLS)
@@ -95,7 +115,7 @@ class Radio(Section):
     shadowing_db: float = Field(6, ge=0, le=20)
     fading_db: float = Field(1.5, ge=0, le=10)
     """The standard deviation of a cell's uplink SNR from one 100 ms to the next."""
-    min_rss_dbm: float = -92
+    min_rss_dbm: float = Field(-92, le=0)
     """The weakest signal, over the whole carrier, that can serve a UE."""
     max_ues_per_cell: int = Field(200, ge=1, le=MAX_UES)
     neighbours: int = Field(32, ge=2, le=256)
@@ -117,7 +137,7 @@ class Surge(Section):
 
 
 class Traffic(TableFile):
-    file: Path | None = None
+    file: UserPath | None = None
     """Measured load, which replaces the daily profile."""
     columns: TrafficColumns = TrafficColumns()
     date_order: Literal["day-first", "month-first"] | None = None
@@ -166,7 +186,7 @@ class Compute(Section):
     """The pool, as a share of the smallest with which the baseline misses no deadline at the peak."""
     cores: float | None = Field(None, gt=0, le=1e6)
     """The pool in cores, which replaces provisioning."""
-    profile: Path | None = None
+    profile: UserPath | None = None
     """A CPU profile from `leanric calibrate`, which replaces the built-in fit."""
     slowdown: float = Field(1, ge=0.1, le=10)
     """1 is the measured CPU."""
@@ -196,7 +216,7 @@ class Scenario(Section):
     version: Literal[1] = 1
     name: str = Field("custom", max_length=100)
     seed: int = Field(0, ge=0, lt=2**63)
-    period_s: float = Field(20, ge=0.1, le=900)
+    period_s: Annotated[float, Field(ge=0.1, le=900), _WITH_UNITS] = 20
     start_s: Seconds = 0
     """The time of day at which a run starts."""
     duration_s: Seconds = Field(86_400, gt=0)

@@ -7,6 +7,7 @@ import io
 import json
 import re
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -33,6 +34,11 @@ TIMES = [
     datetime.isoformat,
     lambda time: f"{time:%Y-%m-%dT%H:%M:%S}.000Z",
     lambda time: f"{time:%Y-%m-%dT%H:%M:%S}+05:30",
+    lambda time: f"{time:%Y-%m-%dT%H:%M}-05:00[America/Lima]",
+    lambda time: f"{time} CET",
+    lambda time: f"{time} UTC+8",
+    lambda time: f"{time:%Y-%m-%d %H:%M}-{time + timedelta(hours=6):%H:%M}",
+    lambda time: f"{time:%d.%m.%Y %H:%M:%S} - {time + timedelta(seconds=21_599):%H:%M:%S}",
     lambda time: f"{time:%Y/%m/%d %H:%M}",
     lambda time: f"{time:%d.%m.%Y %H:%M}",
     lambda time: f"{time:%d/%m/%y %H:%M:%S}",
@@ -162,12 +168,41 @@ def test_gzip_and_names_that_look_like_patterns_are_read(sites, save):
     assert_same(sites(path), sites(as_csv(SITES)))
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
-def test_another_encoding_is_refused_until_it_is_named(sites, encoding):
-    content = as_csv(SITES).encode(encoding)
+@pytest.mark.parametrize(("encoding", "mark"), [("windows-1252", ""), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")])
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz"])
+def test_the_encodings_that_excel_saves_are_read(sites, save, encoding, mark, name):
+    text = as_csv(SITES, mark=mark, newline="\r\n").replace("Nord", "Cœur – l’île")
+    content = text.encode(encoding)
+    layout = sites(save(gzip.compress(content) if name.endswith(".gz") else content, name))
+    assert_same(layout, sites(text))
+    assert (f"{name} is read as windows-1252 text (sites.encoding)." in layout.notes) == (not mark)
+
+
+def test_any_other_encoding_can_be_named(sites):
+    content = "site,x,y\n東京、北,0,0\n".encode("shift_jis")
     with pytest.raises(UserError, match=r"set sites\.encoding"):
         sites(content)
-    assert_same(sites(content, encoding=encoding), sites(as_csv(SITES)))
+    assert sites(content, encoding="shift_jis").site_name[0] == "東京、北"
+
+
+def test_a_workbook_is_known_by_its_content(sites, save, tmp_path):
+    assert_same(sites(save(as_csv(SITES, separator="\t"), "export.xls")), sites(as_csv(SITES)))
+    assert_same(sites(as_workbook(tmp_path / "export.xls", {"Sites": SITES})), sites(as_csv(SITES)))
+
+
+@pytest.mark.parametrize("suffix", ["ods", "xls"])
+def test_the_other_workbooks_give_the_same(traffic, suffix):
+    """Both files hold TRAFFIC below a title."""
+    assert_same(traffic(Path(__file__).with_name(f"traffic.{suffix}")), traffic(as_csv(TRAFFIC)))
+
+
+@pytest.mark.parametrize("style", ["hh:mm", "[h]:mm"])
+def test_a_spreadsheets_times_of_day_may_end_at_midnight(traffic, tmp_path, style):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["time", 0.5, 0.75, 1], book.add_format({"num_format": style}))
+        sheet.write_column(0, 1, ["load", 0.1, 0.2, 0.3])
+    assert_same(traffic(tmp_path / "a.xlsx"), traffic("time,load\n12:00,.1\n18:00,.2\n24:00,.3\n"))
 
 
 def test_joined_exports_are_read_with_their_headers_overlaps_and_line_ends(traffic):
@@ -185,7 +220,9 @@ def test_joined_exports_are_read_with_their_headers_overlaps_and_line_ends(traff
         ('x,y,name\n0,0,"one\n500,0,two\n900,0,three\n', "a.csv", "row 2: a quote is opened and never closed"),
         ('x,y,remark\n0,0,"one\n500,0,two\n900,0,three\n', "a.csv", "row 2: a quote is opened and never closed"),
         ("a;b\n1;2\n", "a.csv", r"name it in sites\.columns\.latitude; its columns are 'a', 'b'"),
-        ("x,y\n0,0\n", "a.xlsx", "not a workbook"),
+        ("PK\3\4", "a.xlsx", "not a workbook"),
+        ("<html><table>", "a.xls", "is HTML or XML"),
+        ("x\0,\0y\0", "a.csv", "is not text"),
         ("x,y\n0,0\n", "a.parquet", "cannot read"),
         ("x,y\n0,0\n", "a.csv.gz", "cannot read"),
         ("[" * 100_000, "a.geojson", "not valid GeoJSON"),
@@ -203,7 +240,7 @@ def test_a_file_that_is_no_table_gets_one_line(sites, save, content, name, messa
 
 
 def test_a_large_file_is_read_in_order_despite_a_line_break_within_quotes(traffic, monkeypatch):
-    monkeypatch.setattr("leanric.scenario.readers.formats.PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr("leanric.scenario.readers.delimited.PARALLEL_FROM_BYTES", 0)
     assert_same(traffic(as_csv(TRAFFIC)), traffic(as_csv([[*row, "two\nlines"] for row in TRAFFIC])))
 
 

@@ -40,11 +40,30 @@ def test_degrees_become_metres_on_the_ellipsoid(sites, longitudes):
         ("Tx power (W)", "20", "tx_dbm", 43.0103),
         ("power", "40 W", "tx_dbm", 46.0206),
         ("azimuth", "−90°", "azimuth_deg", 270),
+        ("Azimuth (rad)", "1.5708", "azimuth_deg", 90),
         ("Sleep power (W)", "75", "sleep_w", 75),
     ],
 )
 def test_values_are_converted_from_their_units(sites, title, value, key, expected):
     assert getattr(sites(f"x;y;{title}\n0;0;{value}\n"), key)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lat (N)\tLon (E)\n-0.51\t-0.125\n",
+        "lat\tlon\n-0.51 S\t0.125 W\n",
+        "lat\tlon\n0°30'36\"S\t0° 07′ 30.0″ W\n",
+        "Latitude (decimal degrees)\tlon\nS 0°30,6'\t-0°7'30''\n",
+    ],
+)
+def test_a_position_keeps_its_hemisphere_however_it_is_written(sites, text):
+    layout, plain = (sites(one + "0.01\t0.02\n") for one in (text, "lat\tlon\n-0.51\t-0.125\n"))
+    assert (layout.x_m.tolist(), layout.y_m.tolist()) == (plain.x_m.tolist(), plain.y_m.tolist())
+
+
+def test_columns_that_were_passed_over_are_named(sites):
+    assert "Columns not used: Mast, EARFCN (sites.columns)." in sites("x,y,Mast,EARFCN\n0,0,30,1300\n").notes
 
 
 def test_cell_names_get_their_site_or_sector_where_needed(sites):
@@ -84,6 +103,8 @@ def test_repeated_rows_are_left_out(sites):
         ("site,cell,x,y\nA,1,0,0\nA,2,900,0\n", "row 2: .* and row 3: .* put site 'A' in places 900 m apart"),
         ("x,y,band\n0,0,B99\n", "row 2: band 'B99' is not a known band"),
         ("x,y,power\n0,0,80\n", r"row 2: power '80' .* \(W\)"),
+        ("x,y,power\n0,0,-5 W\n", "row 2: power '-5 W' is not within"),
+        ("x,y,Frequency (MHz)\n0,0,20\n", r"row 2: Frequency \(MHz\) '20' is not within"),
         ("x,y,height\n0,0,tall\n", "row 2: height 'tall' is not a number"),
         ("x,y,idle_w,sleep_w\n0,0,100,200\n", "row 2: sleep_w '200' is more than the idle power"),
         ("x,y\n" + "".join(f"{x},0\n" for x in range(9000)), "more cells than a scenario may have"),

@@ -63,7 +63,7 @@ def test_unmatched_cells_follow_a_sample_like_the_whole_file_in_any_row_order(tr
 
 def test_a_gap_takes_the_same_time_of_day_and_a_zero_stays_zero(traffic):
     loads = [hour / 100 for hour in range(24)] * 2
-    series = traffic(hourly(*loads[:5], "", "NIL", *loads[7:]))
+    series = traffic(hourly(*loads[:5], "#VALUE!", "NIL", *loads[7:]))
     assert series.downlink[:, 0].tolist() == loads
     assert any(note.startswith("Filled in 2 of 48 downlink values (4.2%; 8.3% of the first") for note in series.notes)
 
@@ -99,6 +99,26 @@ def test_a_date_column_is_added_to_a_time_of_day(traffic):
 def test_the_end_of_summer_time_is_no_duplicate(traffic):
     series = traffic("time,load\n2024-10-27T02:00:00+02:00,.1\n2024-10-27T02:00:00+01:00,.2\n")
     assert (series.start_s, series.downlink[:, 0].tolist()) == (7200, [0.1, 0.2])
+
+
+@pytest.mark.parametrize("time", ["2024-10-27 02:00", "2024-11-03 01:00", "2025-04-06 02:45"])
+def test_without_an_offset_the_hour_that_comes_twice_is_averaged(traffic, time):
+    text = f"time,load\n{time},.1\n{time},.2\n"
+    series = traffic(text)
+    assert series.downlink.tolist() == [[0.15]]
+    assert any("summer time" in note for note in series.notes)
+    for other in (text.replace(" 0", " 1"), text.replace("202", "201")):
+        with pytest.raises(UserError, match="disagree"):
+            traffic(other)
+
+
+def test_an_interval_counts_from_its_start(traffic):
+    series = traffic("time,load\n00:15-00:30,.1\n00:30-00:45,.2\n00:45-01:00,.3\n")
+    assert (series.start_s, series.period_s) == (900, 900)
+
+
+def test_days_may_be_numbered(traffic):
+    assert traffic("day,hour,load\n1,0,.1\n1,12,.2\n2,0,.3\n2,12,.4\n").downlink[:, 0].tolist() == [0.1, 0.2, 0.3, 0.4]
 
 
 def test_day_or_month_is_asked_where_the_file_cannot_tell(traffic):
@@ -146,6 +166,7 @@ def test_a_quiet_uplink_has_the_downlinks_unit(traffic):
         (hourly(0.1) + "11:00,0.3\n", "row 3: time '11:00' "),
         (hourly(0.1) + "45,0.3\n", "row 3: time '45' "),
         (hourly(0.1) + ",0.3\n", "row 3: time '' is empty"),
+        ("time,load\n01:00,.1\n02:00,.3\nAverage,.2\n", "row 4: time 'Average' is not a time of day"),
         ("time,load\n0,.1\n1,.2\n", r"has no unit; title the column 'time \(s\)'"),
         ("time,cell,load\n10:00,a,.1\n10:00,,.2\n", "row 3: cell '' is empty"),
         ("time (ms),load\n0,.1\n1,.1\n2,.1\n100000000,.1\n", "pass the limit of 50,000,000 values"),

@@ -9,10 +9,14 @@ from leanric.arrays import Bools, Floats
 from leanric.scenario.readers.fields import simplify
 from leanric.scenario.readers.table import Table
 
-UNKNOWN = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n.a.", "nan", "nil", "null", "none", "\\n", "#div/0!"}
+UNKNOWN = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n.a.", "nan", "nil", "null", "none", "\\n", "/0"}
+UNKNOWN |= {"#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"}  # a spreadsheet's errors
 
 _NUMBER = re.compile(r"([-+]?[\d.,]*\d[.,]?(?:e[-+]?\d+)?)(\D*)")
 _TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_DMS = re.compile(
+    r"([nsew-]?) ?(\d+) ?[°º] ?([0-5]?\d(?:[.,]\d+)?) ?['′’] ?(?:([0-5]?\d(?:[.,]\d+)?)[\"″”' ]*)?([nsew]?)"
+)
 _TIDY = str.maketrans({"−": "-", "–": "-"} | dict.fromkeys(" '’\u00a0\u202f\u2009"))
 
 
@@ -42,7 +46,7 @@ def read_as_written(table: Table, key: str) -> Numbers:
     parts = {}
     for index, text in enumerate(column.spellings):
         if text.casefold() not in UNKNOWN:
-            match = _NUMBER.fullmatch(text.casefold().translate(_TIDY))
+            match = _NUMBER.fullmatch(_decimal_degrees(text.casefold()).translate(_TIDY))
             if not match or simplify(match[2]) not in {"", *column.field.units}:
                 raise table.error(column.first_row(index), key, "is not a number")
             parts[index] = match[1], simplify(match[2])
@@ -65,6 +69,15 @@ def read_as_written(table: Table, key: str) -> Numbers:
         with np.errstate(all="ignore"):
             values[index], converted[index] = (column.field.units[unit](value) if unit else value), bool(unit)
     return Numbers(np.where(column.spelling == 0, column.plain, values[column.spelling]), converted[column.spelling])
+
+
+def _decimal_degrees(text: str) -> str:
+    """48°08'13"N as 48.1369…n. Any other text stays as it is."""
+    if not (match := _DMS.fullmatch(text)):
+        return text
+    before, *parts, after = match.groups("0")
+    degrees = sum(float(part.replace(",", ".")) / 60**place for place, part in enumerate(parts))
+    return f"-{degrees:.9f}{after}" if before == "-" else f"{degrees:.9f}{before}{after}"
 
 
 def _own_mark(digits: str) -> str | None:

@@ -12,7 +12,7 @@ from leanric.scenario.readers.names import read_names
 from leanric.scenario.readers.numbers import read_as_written
 from leanric.scenario.readers.site_columns import CELL_NAMES, SITE_NAMES
 from leanric.scenario.readers.table import Table, read_table
-from leanric.scenario.readers.times import DAY_S, TIME_UNITS, read_times
+from leanric.scenario.readers.times import DAY_S, TIME_UNITS, comes_twice, read_times
 from leanric.scenario.schema import Traffic
 
 FULL_LOAD = 1e9
@@ -22,7 +22,8 @@ MAX_DAYS = 3660
 
 
 def _load_names(short: str, long: str) -> str:
-    quantities = ("load", "prb_utilization", "prb_utilisation", "prb_util", "prb_usage", "prb", "rb")
+    quantities: tuple[str, ...] = ("load", "prb_utilization", "prb_utilisation", "prb_util", "prb_usage", "prb", "rb")
+    quantities += ("prb_utilization_rate", "prb_utilisation_rate", "prb_usage_rate")
     sides = [f"{side}_{name} {name}_{side}" for name in quantities for side in (short, long, long + "link")]
     return " ".join([f"RRU.PrbTot{short}", *sides, long + "link", short])
 
@@ -63,7 +64,8 @@ def read_samples(traffic: Traffic) -> Samples:
     fields = {key: replace(field, chosen=getattr(traffic.columns, key)) for key, field in _FIELDS.items()}
     table = read_table(traffic, "traffic", fields, ["time|date", "downlink"])
     seconds, notes = read_times(table, traffic.date_order)
-    seconds -= seconds.min() // DAY_S * DAY_S
+    first_day = int(seconds.min() // DAY_S)
+    seconds -= first_day * DAY_S
     seconds *= 1000
     time_ms = np.rint(seconds, out=seconds).astype(np.int64)
     _check_span(table, time_ms)
@@ -76,9 +78,8 @@ def read_samples(traffic: Traffic) -> Samples:
     if not known.any():
         raise UserError(f"{table.path} has no value in its column {table.title('downlink')!r}")
     names, trace = _traces(table)
-    rows = _distinct_rows(table, trace, time_ms, loads)
+    rows = _distinct_rows(table, trace, time_ms, first_day, loads, notes)
     if rows is not None:
-        notes.append(f"Left out {len(table) - len(rows):,} rows that repeat others.")
         trace, time_ms, loads = trace[rows], time_ms[rows], {key: load[rows] for key, load in loads.items()}
         known = ~np.isnan(loads["downlink"])
     if not known.all() and not (measured := np.bincount(trace[known], minlength=len(names)) > 0).all():
@@ -87,7 +88,7 @@ def read_samples(traffic: Traffic) -> Samples:
         trace, time_ms = (np.cumsum(measured) - 1)[trace[kept]], time_ms[kept]
         loads = {key: load[kept] for key, load in loads.items()}
     traces = "1 trace" if len(names) == 1 else f"{len(names):,} traces"
-    notes.insert(0, f"Read {len(table):,} rows in {traces} from {table.path.name} ({table.describe()}).")
+    notes[:0] = [f"Read {len(table):,} rows in {traces} from {table.path.name} ({table.describe()}).", *table.notes()]
     return Samples(names, trace, time_ms, loads["downlink"], loads.get("uplink"), notes)
 
 
@@ -169,7 +170,9 @@ def _traces(table: Table) -> tuple[list[tuple[str, str]], Ints]:
     return [(sites[at // len(cells)], cells[at % len(cells)]) for at in pairs.tolist()], trace
 
 
-def _distinct_rows(table: Table, trace: Ints, time_ms: Ints, loads: dict[str, Floats]) -> Ints | None:
+def _distinct_rows(
+    table: Table, trace: Ints, time_ms: Ints, first_day: int, loads: dict[str, Floats], notes: list[str]
+) -> Ints | None:
     """One row for each trace and time, given the values that its repeats know; or None if none is repeated."""
     key = trace * (int(time_ms.max()) + 1) + time_ms
     ordered = np.sort(key)
@@ -177,15 +180,21 @@ def _distinct_rows(table: Table, trace: Ints, time_ms: Ints, loads: dict[str, Fl
     if new.all():
         return None
     order, starts = np.argsort(key, kind="stable"), np.flatnonzero(new)
+    kept, averaged = order[starts], False
     for name, load in loads.items():
         low, high = np.fmin.reduceat(load[order], starts), np.fmax.reduceat(load[order], starts)
-        if (low < high).any():
-            at = np.argmax(low < high)
+        differing = np.flatnonzero(low < high)
+        if len(wrong := differing[~comes_twice(first_day * DAY_S + time_ms[kept[differing]] // 1000)]):
+            at = wrong[0]
             rows = sorted(int(np.argmax((key == ordered[starts[at]]) & (load == end[at]))) for end in (low, high))
             who = [column for column in ("site", "cell") if column in table]
             raise UserError(
                 f"{table.path}, {table.quote(rows[0], *who, *_time_keys(table), name)} and {table.quote(rows[1], name)}"
                 " disagree about the same time; if they are two cells, name their column in traffic.columns.cell"
             )
-        load[order[starts]] = low
-    return order[starts]
+        load[kept] = (low + high) // 2
+        averaged |= len(differing) > 0
+    notes.append(f"Left out {len(table) - len(kept):,} rows that repeat others.")
+    if averaged:
+        notes.append("An hour comes twice at the end of summer time, and has the mean of its two loads.")
+    return kept

@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 from leanric.arrays import Array, Bools, Floats, Ints
 from leanric.errors import UserError
 from leanric.scenario.readers.fields import Field, Match
-from leanric.scenario.readers.formats import Source
+from leanric.scenario.readers.source import Source
 
 ESTIMATE_MARGIN = 1.25
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from leanric.arrays import Floats
 from leanric.errors import UserError
-from leanric.scenario.readers.fields import Field, Units
-from leanric.scenario.readers.numbers import UNKNOWN, read_as_written, read_numbers
+from leanric.scenario.readers.fields import Field, Units, simplify
+from leanric.scenario.readers.numbers import UNKNOWN, read_numbers
 from leanric.scenario.readers.table import Table
 from leanric.scenario.schema import Sites
 
@@ -20,28 +20,28 @@ CELL_NAMES += " sector_id"
 MAX_EXTENT_M = 1_000_000
 EQUATOR_M, ECCENTRICITY_SQUARED = 6_378_137.0, 6.694_379_990_14e-3  # WGS 84
 
-# The middle of each band's downlink, to about 10 MHz: TS 36.101 table 5.5-1, TS 38.101-1 and -2 table 5.2-1.
+# The middle of each band's downlink, to 10 MHz. It agrees with OpenAirInterface's eutra_bandtable and nr_bandtable.
 BAND_GHZ = {
-    **{1: 2.14, 2: 1.96, 3: 1.84, 4: 2.13, 5: 0.88, 7: 2.66, 8: 0.94, 12: 0.74, 13: 0.75, 14: 0.76, 17: 0.74},
-    **{20: 0.81, 25: 1.96, 26: 0.88, 28: 0.78, 30: 2.36, 32: 1.47, 38: 2.6, 39: 1.9, 40: 2.35, 41: 2.59, 42: 3.5},
-    **{43: 3.7, 48: 3.63, 66: 2.16, 71: 0.63, 77: 3.75, 78: 3.55, 79: 4.7, 257: 28.0, 258: 25.88, 260: 38.5},
-    261: 27.93,
+    **{1: 2.14, 2: 1.96, 3: 1.84, 4: 2.13, 5: 0.88, 7: 2.66, 8: 0.94, 11: 1.49, 12: 0.74, 13: 0.75, 14: 0.76, 17: 0.74},
+    **{18: 0.87, 19: 0.88, 20: 0.81, 21: 1.5, 25: 1.96, 26: 0.88, 28: 0.78, 29: 0.72, 30: 2.36, 32: 1.47, 34: 2.02},
+    **{38: 2.6, 39: 1.9, 40: 2.35, 41: 2.59, 42: 3.5, 43: 3.7, 46: 5.54, 48: 3.63, 65: 2.16, 66: 2.16, 70: 2.01},
+    **{71: 0.63, 75: 1.47, 77: 3.75, 78: 3.55, 79: 4.7, 257: 28.0, 258: 25.88, 260: 38.5, 261: 27.93},
 }
 
 _METRES: Units = {"m": lambda v: v, "metres": lambda v: v, "meters": lambda v: v, "ft": lambda v: v * 0.3048}
 _METRES = {**_METRES, "km": lambda v: v * 1000}
-_DEGREES: Units = dict.fromkeys(("deg", "degrees", "dd", "wgs84"), lambda v: v)
+_DEGREES: Units = dict.fromkeys(("deg", "degrees", "decimal", "decimaldegrees", "dd", "wgs84"), lambda v: v)
+_NORTH: Units = {**_DEGREES, "n": lambda v: v, "s": lambda v: -abs(v)}
+_EAST: Units = {**_DEGREES, "e": lambda v: v, "w": lambda v: -abs(v)}
 _WATTS: Units = {"w": lambda v: v, "kw": lambda v: v * 1000}
-_DBM: Units = {"dbm": lambda v: v, "dbw": lambda v: v + 30, "w": lambda v: 30 + 10 * np.log10(v)}
+_DBM: Units = {"dbm": lambda v: v, "dbw": lambda v: v + 30, "w": lambda v: 30 + 10 * np.log10(np.maximum(v, 0))}
 _GHZ: Units = {"ghz": lambda v: v, "mhz": lambda v: v / 1e3, "khz": lambda v: v / 1e6, "hz": lambda v: v / 1e9}
 
 _FIELDS = {
     "site": Field("text", SITE_NAMES + " name id"),
     "cell": Field("text", CELL_NAMES),
-    "latitude": Field("number", "latitude lat site_latitude site_lat", {**_DEGREES, "n": np.abs, "s": np.negative}),
-    "longitude": Field(
-        "number", "longitude lon lng long site_longitude site_lon", {**_DEGREES, "e": np.abs, "w": np.negative}
-    ),
+    "latitude": Field("number", "latitude lat site_latitude site_lat", _NORTH),
+    "longitude": Field("number", "longitude lon lng long site_longitude site_lon", _EAST),
     "x": Field("number", "x easting east pos_x Viavi.Geo.x", _METRES, thousands=True),
     "y": Field("number", "y northing north pos_y Viavi.Geo.y", _METRES, thousands=True),
     "frequency": Field("number", "frequency freq dl_frequency carrier_frequency Viavi.Frequency", _GHZ, thousands=True),
@@ -75,6 +75,8 @@ def read_azimuth(table: Table) -> Floats:
             match = re.fullmatch(r"(-?\d+(?:[.,]\d+)?)\s*(?:°|deg)?", text.replace("−", "-"))
             degrees[index] = float(match[1].replace(",", ".")) if match else np.inf
     values: Floats = degrees[column.spelling]
+    if simplify(column.match.title).endswith(("rad", "radians")):
+        values = np.degrees(values).round(1)
     table.refuse(np.abs(values) > 360, "azimuth", "is neither 'omni' nor an angle up to 360 degrees")
     return values % 360
 
@@ -83,8 +85,9 @@ def read_frequency(table: Table) -> Floats:
     """GHz, from a frequency in any unit or else from a band; NaN where the row has neither."""
     ghz = np.full(len(table), np.nan)
     if "frequency" in table:
-        # No carrier is within range in two of the units, so its size settles the unit.
-        ghz = _to_ghz(read_as_written(table, "frequency").values)
+        ghz = read_numbers(table, "frequency")
+        if table.columns["frequency"].match.unit is None:
+            ghz = _to_ghz(ghz)
         table.refuse((ghz < 0.4) | (ghz > 100), "frequency", "is not within 0.4 to 100 GHz")
     if "band" in table:
         column = table.columns["band"]
@@ -97,6 +100,7 @@ def read_frequency(table: Table) -> Floats:
 
 
 def _to_ghz(value: Floats) -> Floats:
+    """No carrier is within range in two of the units, so its size settles the unit."""
     ghz: Floats = value / np.select([value >= 4e8, value >= 4e5, value >= 400], [1e9, 1e6, 1e3], 1)
     return ghz
 

@@ -69,7 +69,8 @@ def read_sites(sites: Sites) -> Layout:
     unused = {"x", "y", "latitude", "longitude"} - set(position_keys.split())
     notes = [
         f"Read {len(site_index):,} sites over {np.ptp(x_m) / 1000:.1f} km by {np.ptp(y_m) / 1000:.1f} km"
-        f" from {table.path.name} ({table.describe(unused)}), giving {len(names):,} cells."
+        f" from {table.path.name} ({table.describe(unused)}), giving {len(names):,} cells.",
+        *table.notes(),
     ]
     carriers = " and ".join(f"{carrier:g}" for carrier in sites.carriers_ghz)
     for known, what, assumed in (

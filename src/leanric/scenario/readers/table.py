@@ -1,6 +1,7 @@
 """Reads a CSV, Excel, Parquet or GeoJSON file as named columns, which `names`, `numbers` and `times` give a type."""
 
 import csv
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Container, Iterable, Mapping
@@ -14,12 +15,13 @@ from leanric.arrays import Bools, Ints
 from leanric.errors import UserError
 from leanric.scenario.readers.engine import connect
 from leanric.scenario.readers.fields import Field, Match, match_header
-from leanric.scenario.readers.formats import Source, open_source
+from leanric.scenario.readers.formats import open_source
 from leanric.scenario.readers.scan import Column, scan
+from leanric.scenario.readers.source import MAX_BYTES, Source
 from leanric.scenario.schema import TableFile
 
-MAX_BYTES = 8 << 30
 MAX_ROWS = 50_000_000
+_MOST_TITLES = 8
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,20 @@ class Table:
         titles = {key: self.title(key) for key in self.columns if key not in unused}
         return ", ".join(title if title.casefold() == key else f"{title} as {key}" for key, title in titles.items())
 
+    def notes(self) -> list[str]:
+        """What the user may have meant otherwise: the encoding, and the columns that were passed over."""
+        notes = []
+        if self.file.encoding != "utf-8":
+            notes.append(f"{self.path.name} is read as {self.file.encoding} text ({self.section}.encoding).")
+        taken = {column.match.index for column in self.columns.values()}
+        left = [
+            f"{title:.40}" for at, title in enumerate(map(str.strip, self.source.header)) if title and at not in taken
+        ]
+        if left:
+            more = f" and {len(left) - _MOST_TITLES:,} more" if left[_MOST_TITLES:] else ""
+            notes.append(f"Columns not used: {', '.join(left[:_MOST_TITLES])}{more} ({self.section}.columns).")
+        return notes
+
     def quote(self, row: int, *keys: str) -> str:
         """A row's place and some of its values as the user wrote them: `row 7: load '250%'`."""
         place, values = self.source.locate(int(self.position[row]))
@@ -74,12 +90,14 @@ def read_table(
     """Read the fields that the file has. Each of `required` is a field, or alternatives such as `latitude|y`."""
     path = file.file
     if path is None or not path.is_file():
-        raise UserError(f"no {section} file {path}")
+        raise UserError(f"no {section} file {path}" + (", which is a folder" if path and path.is_dir() else ""))
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is larger than a {section} file may be ({MAX_BYTES >> 30} GB)")
     try:
-        with connect() as database:
-            source = open_source(file, path, section, lambda row: len(match_header(row, fields)), database)
+        with connect() as database, tempfile.TemporaryDirectory(prefix="leanric-") as scratch:
+            source = open_source(
+                file, path, section, lambda row: len(match_header(row, fields)), database, Path(scratch)
+            )
             matches = match_header(source.header, fields)
             _check_header(path, section, source, fields, matches, required)
             try:
@@ -90,8 +108,12 @@ def read_table(
                 columns, position = scan(database, path, source.serial, fields, matches, max_rows)
     except (UnicodeError, duckdb.Error, OSError, EOFError, csv.Error, zlib.error, zipfile.BadZipFile) as error:
         if isinstance(error, UnicodeError) or "encoded" in str(error):
+            if file.encoding == "utf-8":  # Excel's plain "CSV", in western Europe and the Americas
+                return read_table(
+                    file.model_copy(update={"encoding": "windows-1252"}), section, fields, required, max_rows
+                )
             raise UserError(
-                f"{path} is not {file.encoding} text; save it as UTF-8, or set {section}.encoding to latin-1 or utf-16"
+                f"{path} is not {file.encoding} text; save it as UTF-8, or set {section}.encoding, such as to gbk"
             ) from None
         raise UserError(f"cannot read {path}: {str(error).splitlines()[0]:.200}") from None
     return Table(path, file, section, source, columns, position)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from leanric.arrays import Floats
+from leanric.arrays import Bools, Floats, Ints
 from leanric.scenario.readers.table import Table
 
 DAY_S = 86_400
@@ -19,10 +19,14 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _COUNT = re.compile(r"-?\d+([.,]\d+)?(e\+?\d+)?", re.IGNORECASE)
 _COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)(?:[T _]?([0-2]\d)([0-5]\d)?([0-5]\d)?)?Z?")
 _CLOCK = re.compile(
-    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|gmt)?\s*(?:([-+])(\d\d):?(\d\d)?)?"
-    r"(?:\s*~.*)?",  # an interval counts from its start
+    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?\s*(?:z|utc|[a-z]{2,3}[tz])?\s*"  # CET, MESZ
+    r"(?:([-+])\s*(\d\d?)(?::?(\d\d)(?::\d\d)?)?)?(?:\[[\w/+-]+\])?"
+    r"(?:\s*[~–].*)?",  # an interval counts from its start
     re.IGNORECASE,
 )
+_WESTERNMOST_S = -12 * 3600
+_SUMMER_TIME_ENDS = ((10, 25, 1, 4), (11, 1, 1, 2), (4, 1, 2, 3))
+"""In Europe, North America and Australasia: the month, the Sunday's earliest date, and from which hour to which."""
 
 
 def read_times(table: Table, date_order: str | None) -> tuple[Floats, list[str]]:
@@ -33,6 +37,18 @@ def read_times(table: Table, date_order: str | None) -> tuple[Floats, list[str]]
     if len(keys) == 2 and seconds.max() <= DAY_S:
         seconds = seconds + _read(table, "date", date_order, notes) // DAY_S * DAY_S
     return seconds, notes
+
+
+def comes_twice(seconds: Ints) -> Bools:
+    """Which of these times a local clock may show twice, because summer time ends."""
+    days, hour = seconds // DAY_S, seconds % DAY_S // 3600
+    dates = days.astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    month, day = months.astype(int) % 12 + 1, (dates - months).astype(int) + 1
+    twice = np.zeros(len(seconds), bool)
+    for its_month, earliest, start, end in _SUMMER_TIME_ENDS:
+        twice |= (month == its_month) & (earliest <= day) & (day < earliest + 7) & (start <= hour) & (hour < end)
+    return twice & np.is_busday(dates, weekmask="Sun")
 
 
 def _read(table: Table, key: str, date_order: str | None, notes: list[str]) -> Floats:
@@ -67,6 +83,8 @@ def _counted(table: Table, key: str, counts: Floats, notes: list[str]) -> Floats
         return counts * SECONDS[match.unit]
     if match.title.casefold() in {"hour", "hours"}:
         return counts * 3600
+    if match.title.casefold() == "day" and counts.max() < 10_000:
+        return counts * DAY_S
     for unit in ("s", "ms", "us", "ns"):
         if 1e8 < typical * SECONDS[unit] < 1e10:
             notes.append(f"Times are read as {unit} since 1970, so the time of day is UTC.")
@@ -88,17 +106,20 @@ def _written(table: Table, key: str, texts: list[str], date_order: str | None, n
         dates.append(text[:cut])
         clocks.append(clock)
     of_day, offset = np.array(clocks).T
-    distinct = set(dates)
+    if _are_intervals(of_day, offset):
+        offset = np.zeros_like(offset)
+    distinct, dateless = set(dates), 2 * dates.count("") > len(dates)
     readings = {}
     for order in [date_order] if date_order else ["day-first", "month-first"]:
-        days = {text: _day(text, order == "day-first") if distinct != {""} else 0 for text in distinct}
-        readings[order] = np.array([days[text] for text in dates], float)
+        days = {"": 0} if dateless else {text: _day(text, order == "day-first") for text in distinct}
+        readings[order] = np.array([days.get(text) for text in dates], float)
     valid = {order: days for order, days in readings.items() if not np.isnan(days).any()}
     if not valid:
         order = min(readings, key=lambda order: np.isnan(readings[order]).sum())
         wrong = np.append(False, np.isnan(readings[order]))[column.spelling]
         hint = f" with {table.section}.date_order={order}" if date_order else " like the others, or like 2024-03-31"
-        raise table.error(int(wrong.argmax()), key, f"is not a date{hint}")
+        problem = "is not a time of day, like the others" if dateless else f"is not a date{hint}"
+        raise table.error(int(wrong.argmax()), key, problem)
     order = next(iter(valid))
     if len(valid) == 2 and np.ptp(valid["day-first"] - valid["month-first"]) > 0:
         # Samples within the day are taken on days that follow each other, and not on one day of each month.
@@ -112,6 +133,13 @@ def _written(table: Table, key: str, texts: list[str], date_order: str | None, n
     # Where the offset changes, as with summer time, the clock of the first sample holds throughout.
     universal: Floats = valid[order] * DAY_S + of_day - offset
     return universal + float(offset[universal.argmin()])
+
+
+def _are_intervals(of_day: Floats, offset: Floats) -> bool:
+    """Whether what was read as an offset from UTC is an interval's end, as in 10:00-10:15, which follows its start."""
+    length = (-offset - of_day) % DAY_S
+    follows = np.ptp(of_day) > 0 and np.ptp(length) <= 60
+    return bool(offset.max() <= 0 and (follows or offset.min() < _WESTERNMOST_S))
 
 
 @lru_cache(maxsize=1 << 17)
