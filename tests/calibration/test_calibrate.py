@@ -87,7 +87,7 @@ def test_a_spreadsheets_spelling_gives_the_same_profile(calibrate):
     scaled = [values * scale for values, scale in zip(clean.values(), [1, 1, 100, 1e-3, 1, 1e3, 100], strict=True)]
     saved = dict(zip(titles, scaled, strict=True))
     profile = calibrate(saved, "--set", "runs.columns.snr=Channel", separator=";", mark=",")
-    assert profile["coefficients"] == pytest.approx(calibrate(clean, "--force")["coefficients"], rel=1e-3)
+    assert profile["coefficients"] == pytest.approx(calibrate(clean, "--overwrite")["coefficients"], rel=1e-3)
 
 
 @pytest.mark.parametrize(

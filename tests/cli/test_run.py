@@ -28,6 +28,9 @@ def test_a_saving_at_worse_service_is_marked():
         (["--set", "ues.cuont=1"], "unknown key ues.cuont"),
         (["--sites", "absent.csv"], "absent.csv"),
         (["--traffic", "absent.csv"], "absent.csv"),
+        (["--sites", "."], "is a folder"),
+        (["x" * 300], "x" * 300),
+        (["--es", "idle@hold=60"], "unknown key hold (did you mean hold_s?)"),
         (["--duration", "long"], "expected a duration"),
     ],
 )

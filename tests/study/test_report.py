@@ -2,12 +2,15 @@ import json
 import re
 import shlex
 from contextlib import chdir
+from dataclasses import asdict
 
 import pandas as pd
 import pytest
 
 from leanric.errors import UserError
+from leanric.ran.compute import ComputeModel
 from leanric.study.compare.result import Comparison
+from leanric.study.compare.table import baseline_sentence
 from leanric.study.report.yearly import Prices, yearly
 from tests.command import leanric
 from tests.policy_files import policy_file
@@ -19,9 +22,11 @@ ODD = "=<b>$x_&.py"
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     policy_file(folder, "return Controls().sleep([1, 2, 3])", ODD)
-    (folder / "sites.csv").write_text("x,y\n0,0\n300,0\n")
+    (folder / "sites.csv").write_text("site,x,y\n=1+1,0,0\nTown,300,0\n")
+    (folder / "cpu.yaml").write_text(json.dumps({"version": 1, "coefficients": asdict(ComputeModel())}))
     with chdir(folder):
         scenario = ["--sites", "sites.csv", "--set", "period_s=900", "--set", "name=<script>", "--set", "es.hold_s=60"]
+        scenario += ["--set", "compute.profile=cpu.yaml"]
         policies = ["--es", f"idle,{ODD}:Mine", "--vran", "legacy", "--seeds", "2", "--jobs", "1"]
         leanric("compare", *scenario, *policies, "--price", "0.5", "--currency", "<i>", "--co2", "0.1", "--out", "out")
     return folder / "out"
@@ -32,7 +37,7 @@ def test_the_page_is_self_contained_and_users_text_stays_text(out):
     assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"] * 4
     assert not re.search("<script|<b>|<i>", page)
     assert page.count('<tr class="unequal">') == 3
-    assert r"=<b>\$x\_\&.py:Mine" in (out / "table.tex").read_text()
+    assert r"=\textless{}b\textgreater{}\$x\_\&.py:Mine" in (out / "table.tex").read_text()
     assert str(out.parent) not in page
 
 
@@ -48,6 +53,18 @@ def test_the_tables_agree_with_each_other(out):
         saved_kwh = 365 * (summary.energy_kwh["baseline"] - row.energy_kwh)
         year = [row.yearly_kwh_saved, row.yearly_cost_saved, row.yearly_co2_t_saved]
         assert year == pytest.approx([saved_kwh, saved_kwh / 2, saved_kwh / 10_000])
+
+
+def test_cells_have_the_users_names_and_none_is_a_formula(out):
+    cells = pd.read_csv(out / "cells.csv").query("name == 'idle'")
+    assert list(cells.cell_name) == ["'=1+1/1.8", "'=1+1/2.1", "Town/1.8", "Town/2.1"]
+    assert (list(cells.site), list(cells.x_m)) == (["'=1+1"] * 2 + ["Town"] * 2, [-150, -150, 150, 150])
+
+
+def test_gaps_in_the_baselines_coverage_are_told(out):
+    comparison = Comparison.model_validate_json((out / "comparison.json").read_text())
+    comparison.baseline.figures["outage_pct"].mean = 16
+    assert baseline_sentence(comparison).endswith("With all cells on, 16.0% of UE-time has no cell.")
 
 
 def test_a_night_alone_is_not_scaled_to_a_year(out):

@@ -56,6 +56,9 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_kept_and_named(tmp_path
     with pytest.raises(UserError, match=r"another run \(the command\)"):
         fit(tmp_path, seed=1)
     checkpoint = tmp_path / "checkpoint.pt"
+    torch.save({"version": 2}, checkpoint)
+    with pytest.raises(UserError, match=r"version=2, .* newer leanric"):
+        fit(tmp_path)
     checkpoint.write_bytes(checkpoint.read_bytes()[:500])
     with pytest.raises(UserError, match="is damaged"):
         fit(tmp_path)

@@ -19,7 +19,7 @@ def calibrate(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="How to read the file, such as runs.columns.snr=SINR."),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a file that is already there.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is already there.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Fit the CPU model to your own measurements, and write a profile that a scenario can name."""
@@ -29,29 +29,29 @@ def calibrate(
     from leanric.calibration import fit
     from leanric.calibration.runs import RunsFile, read_runs
     from leanric.ran.profile import Profile
+    from leanric.results_folder import write_files
     from leanric.scenario.load import parse_settings
 
     out = out or Path(f"{file.stem}.profile.yaml")
     if out.exists() and file.exists() and out.samefile(file):
         raise UserError(f"{out} holds the measurements; name another file with --out")
-    if out.exists() and not force:
-        raise UserError(f"{out} is already there; name another file with --out, or replace it with --force")
+    if out.is_dir():
+        raise UserError(f"{out} is a folder; --out takes the profile's file name")
+    if out.exists() and not overwrite:
+        raise UserError(f"{out} is already there; name another file with --out, or replace it with --overwrite")
     tree = parse_settings(settings or ())
     if not isinstance(keys := tree.pop("runs", {}), dict) or tree:
         raise UserError("the keys that calibrate takes start with runs., such as runs.columns.snr=SINR")
     try:
         runs, notes = read_runs(RunsFile.model_validate({**keys, "file": file}))
     except ValidationError as error:
-        raise UserError(describe_invalid(error, "runs.")) from None
+        raise UserError(describe_invalid(error, "runs.", RunsFile)) from None
     model, scores = fit.calibrate(runs)
     profile = Profile.of(model, file.name, scores, fit.tabulate(runs) if lookup else [])
-    try:
-        document = profile.model_dump(exclude_defaults=True)
-        lookups = {"measured": document.pop("measured")} if lookup else None
-        text = yaml.safe_dump(document, sort_keys=False)
-        out.write_text(text + (yaml.safe_dump(lookups, sort_keys=False, default_flow_style=None) if lookups else ""))
-    except OSError as error:
-        raise UserError(f"cannot write {out}: {error.strerror}") from None
+    text = yaml.safe_dump(profile.model_dump(exclude_defaults=True, exclude={"measured"}), sort_keys=False)
+    if lookup:
+        text += yaml.safe_dump(profile.model_dump(include={"measured"}), sort_keys=False, default_flow_style=None)
+    write_files(out.parent, {out.name: text.encode()}, overwrite=overwrite)
 
     typer.echo("\n".join(notes), err=True)
     if as_json:

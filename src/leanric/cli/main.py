@@ -45,3 +45,7 @@ def main() -> None:
         app(prog_name="leanric")
     except UserError as error:
         sys.exit(f"leanric: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"leanric: {error.filename}: {error.strerror}")

@@ -40,9 +40,13 @@ def scenario_from(
     vran: str | None,
     duration: str | None = None,
 ) -> "Scenario":
-    from leanric.scenario.load import load_scenario
+    from leanric.scenario.load import load_scenario, split_label
 
-    overrides = {"sites.file": sites, "traffic.file": traffic, "es.policy": es, "vran.policy": vran}
+    overrides: dict[str, object] = {"sites.file": sites, "traffic.file": traffic}
+    for seat, label in (("es", es), ("vran", vran)):
+        if label:
+            policy, own = split_label(label)
+            overrides |= {f"{seat}.{key}": value for key, value in (own | {"policy": policy}).items()}
     return load_scenario(source, settings or (), seed=seed, duration_s=duration, **overrides)
 
 

@@ -29,9 +29,13 @@ def replay(
     from leanric.recording import replay as replaying
     from leanric.recording.header import Header
     from leanric.results_folder import claim_folder
+    from leanric.scenario.load import split_label
 
-    named = {xapp: name for xapp, name in (("es-xapp", es), ("vran-xapp", vran)) if name}
-    values = _settings(settings or [])
+    named, values = {}, _settings(settings or [])
+    for xapp, label in (("es-xapp", es), ("vran-xapp", vran)):
+        if label:
+            named[xapp], own = split_label(label)
+            values[xapp] = values.get(xapp, {}) | own
     takes = {take: Header.read(take).xapp for take in replaying.find_takes(folder.absolute())}
     if absent := {*named, *values} - set(takes.values()):
         raise UserError(f"{folder} holds no take of {min(absent)}")
@@ -50,16 +54,13 @@ def replay(
 
 
 def _settings(settings: list[str]) -> dict[str, dict[str, Any]]:
-    from leanric.scenario.load import parse_yaml
+    from leanric.scenario.load import parse_settings
 
-    values: dict[str, dict[str, Any]] = {}
-    for setting in settings:
-        key, equals, text = setting.partition("=")
-        xapp, _, name = key.partition(".")
-        if not (equals and name and xapp in ("es", "vran")):
-            raise UserError(f"a replay takes only es.KEY=VALUE and vran.KEY=VALUE, not {setting!r}")
-        values.setdefault(f"{xapp}-xapp", {})[name] = parse_yaml(text, f"--set {key}")
-    return values
+    tree = parse_settings(settings)
+    for seat, values in tree.items():
+        if seat not in ("es", "vran") or not isinstance(values, dict):
+            raise UserError(f"a replay takes only es.KEY=VALUE and vran.KEY=VALUE, not {seat!r}")
+    return {f"{seat}-xapp": values for seat, values in tree.items()}
 
 
 def _describe(result: "Replayed") -> str:

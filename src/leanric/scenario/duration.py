@@ -2,13 +2,14 @@
 
 import re
 
-_UNIT_S = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_PART = r"(\d+(?:\.\d+)?)\s*(min|[smhdw]|$)\s*"
+_UNIT_S = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_PART = r"(\d+(?:\.\d+)?)\s*([smhdw]|$)\s*"
+_WORDS = r"(?:second|sec|minute|min|hour|hr|day|week)s?"
 
 
 def parse_duration(text: str) -> float:
-    """Seconds in `90`, `20s`, `15m`, `1h30m`, `7d`, `1w` or `18:30`."""
-    text = text.strip().lower()
+    """Seconds in `90`, `20s`, `15m`, `1h30m`, `7 days`, `1w` or `18:30`."""
+    text = re.sub(_WORDS, lambda word: word[0][0], text.strip().lower())
     if clock := re.fullmatch(r"(\d+):([0-5]\d)(?::([0-5]\d))?", text):
         text = "{}h{}m{}s".format(*clock.groups("0"))
     if not re.fullmatch(f"(?:{_PART})+", text):

@@ -1,5 +1,6 @@
 """Turns a scenario's name or file, and the user's overrides, into a checked scenario."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,11 +29,8 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
     tree = _read(path)
     tree.setdefault("name", path.stem)
     for section in tree.values():
-        for key in ("file", "profile"):
-            if isinstance(section, dict) and isinstance(section.get(key), str):
-                section[key] = path.parent / section[key]
-        if isinstance(section, dict) and ".py" in str(section.get("policy")):
-            section["policy"] = str(path.parent / section["policy"])
+        if isinstance(section, dict):
+            _resolve_files(section, path.parent)
     parse_settings(settings, tree)
     for key, value in overrides.items():
         if value is not None:
@@ -40,7 +38,7 @@ def load_scenario(source: str = "city", settings: Iterable[str] = (), /, **overr
     try:
         return Scenario.model_validate(tree)
     except ValidationError as error:
-        raise UserError(f"scenario {source}: {describe_invalid(error)}") from None
+        raise UserError(f"scenario {source}: {describe_invalid(error, model=Scenario)}") from None
 
 
 def parse_settings(settings: Iterable[str], tree: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -54,6 +52,21 @@ def parse_settings(settings: Iterable[str], tree: dict[str, Any] | None = None) 
     return tree
 
 
+def split_label(label: str) -> tuple[str, dict[str, Any]]:
+    """The policy and the settings of `policy@key=value@key=value`."""
+    policy, *pairs = re.split(r"@(?=\w+=)", label)
+    return policy, {key: parse_yaml(text, label) for key, _, text in (pair.partition("=") for pair in pairs)}
+
+
+def _resolve_files(section: dict[str, Any], folder: Path) -> None:
+    for key in ("file", "profile", "model", "policy"):
+        name = section.get(key)
+        # power.model and a built-in policy are names, and no files.
+        suffix = {"model": ".onnx", "policy": ".py"}.get(key, "")
+        if isinstance(name, str) and suffix in name and not name.startswith("~"):
+            section[key] = str(folder / name)
+
+
 def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise UserError(f"no scenario file {path}; the built-in scenarios are {', '.join(built_in_names())}")
@@ -62,7 +75,9 @@ def _read(path: Path) -> dict[str, Any]:
     tree = parse_yaml(path.read_bytes(), str(path)) or {}
     if not isinstance(tree, dict):
         raise UserError(f"{path} must hold keys and values, such as 'period_s: 20'")
-    return tree
+    return {
+        key: value for key, value in tree.items() if value is not None
+    }  # a section with all its lines commented out
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -74,8 +89,10 @@ class _StrictLoader(yaml.SafeLoader):
         return super().compose_node(parent, index)
 
     def construct_object(self, node: Any, deep: bool = False) -> Any:
-        if node.tag == "tag:yaml.org,2002:int" and ":" in node.value:
-            return node.value  # YAML 1.1 would read the time 18:00 as 1,080
+        # YAML 1.1 would read the time 18:00 as 1,080, 010 as 8, and the name 2024-03-12 as a date.
+        kind = node.tag.rpartition(":")[2] if isinstance(node, yaml.ScalarNode) else ""
+        if kind == "timestamp" or (kind == "int" and re.search(r":|^[-+]?0\d", node.value)):
+            return node.value
         return super().construct_object(node, deep)
 
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
@@ -89,7 +106,9 @@ class _StrictLoader(yaml.SafeLoader):
 def parse_yaml(text: str | bytes, origin: str) -> Any:
     try:
         return yaml.load(text, _StrictLoader)
-    except (yaml.YAMLError, ValueError) as error:
+    except yaml.reader.ReaderError:
+        raise UserError(f"{origin} is not plain text; save it as UTF-8") from None
+    except (yaml.YAMLError, ValueError, KeyError, IndexError) as error:  # the last two from a tag, as in !!bool 3
         raise UserError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from None
     except RecursionError:
         raise UserError(f"{origin} is nested too deeply") from None
@@ -100,5 +119,5 @@ def _assign(tree: dict[str, Any], key: str, value: Any) -> None:
     for parent in parents:
         tree = tree.setdefault(parent, {})
         if not isinstance(tree, dict):
-            raise UserError(f"cannot set {key}: {parent} has no keys of its own")
+            raise UserError(f"cannot set {key}: {parent} has no keys of its own, but the value {tree!r:.60}")
     tree[leaf] = value

@@ -15,7 +15,7 @@ import torch
 from pydantic_core import to_jsonable_python
 
 from leanric.cli.display import progress_bar
-from leanric.errors import UserError
+from leanric.errors import UserError, describe_version
 from leanric.results_folder import claim_folder
 from leanric.scenario.schema import Scenario
 from leanric.training import curves
@@ -124,10 +124,12 @@ class Session:
             return None
         try:
             saved: dict[str, Any] = torch.load(path, weights_only=True)
-            same = (saved["version"], saved["recipe"]) == (CHECKPOINT_VERSION, self._recipe)
+            version = saved["version"]
         except Exception:  # a damaged file fails in the zip reader, the unpickler or torch, each in its own way
             raise UserError(f"{path} is damaged, or is no checkpoint; {advice}") from None
-        if not same:
+        if version != CHECKPOINT_VERSION:
+            raise UserError(f"{path} has {describe_version(version, CHECKPOINT_VERSION)}; or {advice}")
+        if saved.get("recipe") != self._recipe:
             raise UserError(f"{path} is of another run ({saved.get('command')}); {advice}")
         return saved
 

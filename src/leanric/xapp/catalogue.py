@@ -65,19 +65,25 @@ class XApp:
         return policy
 
     def settings(self, name: str, values: Mapping[str, Any]) -> PolicySettings:
+        model = self.policy_class(name).Settings
+        if not hasattr(model, "model_validate"):
+            raise UserError(f"Settings of policy {name} must be a subclass of leanric.xapp.PolicySettings")
         try:
-            return self.policy_class(name).Settings.model_validate(values)
+            return model.model_validate(values)
         except ValidationError as error:
-            raise UserError(f"settings of policy {name}: {describe_invalid(error)}") from None
+            raise UserError(f"settings of policy {name}: {describe_invalid(error, model=model)}") from None
 
     def create(self, name: str, node: NodeInfo, values: Mapping[str, Any]) -> Policy:
         policy_class, settings = self.policy_class(name), self.settings(name, values)
         try:
-            return policy_class(node, settings)
+            policy = policy_class(node, settings)
         except UserError:
             raise
         except Exception as error:
             raise UserError(f"{name} failed in __init__: {describe_error(error)}") from error
+        if not hasattr(policy, "guidance"):
+            raise UserError(f"the __init__ of {name} must call super().__init__(node, settings)")
+        return policy
 
 
 def find_xapp(name: str) -> XApp:

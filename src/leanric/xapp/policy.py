@@ -46,13 +46,15 @@ class Policy(ABC):
         """Answer one report. The next report shows what the node applied."""
 
     def answer(self, report: kpm.Report) -> Controls:
-        """What hosts call: `decide`, with the two usual slips named."""
+        """What hosts call: `decide`, with the usual slips named."""
         try:
             controls = self.decide(report)
         except KeyError as error:
             if error.args and error.args[0] in kpm.MEASUREMENTS and error.args[0] not in self.measurements:
                 error.args = (f"{error.args[0]} is not among the policy's measurements",)
             raise
+        except SystemExit as error:  # it would end a study with no result, and perhaps with status 0
+            raise RuntimeError("the policy called exit()").with_traceback(error.__traceback__) from None
         if not isinstance(controls, Controls):
             raise TypeError(f"decide must return Controls, not {type(controls).__name__}")
         return controls

@@ -23,6 +23,8 @@ class Inputs(BaseModel):
     """What the sites and traffic were, so that merging needs neither file."""
 
     notes: list[str]
+    name: list[str]
+    site_name: list[str]
     x_m: list[float]
     y_m: list[float]
 
@@ -30,7 +32,8 @@ class Inputs(BaseModel):
     def read(cls, study: Study) -> "Inputs":
         layout = make_layout(study.scenario.sites)
         notes = [*layout.notes, *make_load_series(study.scenario.traffic, layout).notes]
-        return cls(notes=notes, x_m=layout.x_m.round().tolist(), y_m=layout.y_m.round().tolist())
+        x_m, y_m = layout.x_m.round().tolist(), layout.y_m.round().tolist()
+        return cls(notes=notes, name=[*layout.name], site_name=[*layout.site_name], x_m=x_m, y_m=y_m)
 
 
 class Part(BaseModel):

@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from itertools import product
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from leanric.errors import UserError
-from leanric.scenario.load import parse_yaml
+from leanric.scenario.load import split_label
 from leanric.scenario.schema import Scenario, XAppChoice
 from leanric.xapp.catalogue import XApp, find_xapp
 
@@ -85,12 +84,12 @@ def _entrants(xapp: XApp, choice: XAppChoice, labels: Sequence[str]) -> list[Ent
     """A label is `policy` or `policy@key=value`. The scenario's settings go to each policy that has them."""
     entrants, unused = [], set(choice.settings)
     for label in dict.fromkeys(labels or [choice.policy or xapp.default]):
-        policy, *pairs = re.split(r"@(?=\w+=)", label)
+        policy, own = split_label(label)
         host = xapp.including(policy)
         known = host.policy_class(policy).Settings.model_fields
         settings = {key: value for key, value in choice.settings.items() if key in known}
         unused -= set(settings)
-        settings |= {key: parse_yaml(text, label) for key, _, text in (pair.partition("=") for pair in pairs)}
+        settings |= own
         host.settings(policy, settings)
         entrants.append(Entrant(label=label, policy=policy, settings=settings))
     if unused:

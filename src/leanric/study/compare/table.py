@@ -24,7 +24,11 @@ def caption(comparison: Comparison) -> str:
 
 def baseline_sentence(comparison: Comparison) -> str:
     mean = {key: figure.mean for key, figure in comparison.baseline.figures.items()}
+    # Traffic counts as offered only where there is a cell, so gaps in the coverage would otherwise go unseen.
+    gaps = (
+        f" With all cells on, {mean['outage_pct']:.1f}% of UE-time has no cell." if mean["outage_pct"] >= 0.05 else ""
+    )
     return (
         f"The baseline uses {mean['energy_kwh']:,.1f} kWh and {mean['cpu_core_hours']:,.1f} core-hours, serves "
-        f"{mean['served_pct']:.2f}% of the traffic, and meets QoS {mean['qos_met_pct']:.2f}% of the time."
+        f"{mean['served_pct']:.2f}% of the traffic, and meets QoS {mean['qos_met_pct']:.2f}% of the time.{gaps}"
     )

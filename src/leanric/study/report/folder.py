@@ -36,9 +36,9 @@ def report_files(whole: Part, comparison: Comparison, prices: Prices, folder: Pa
 def _scenario(study: Study, folder: Path) -> str:
     """Every key, so that a later change of a default changes nothing."""
     tree = study.scenario.model_dump(mode="json", exclude={"es", "vran"})
-    for section in tree.values():
-        if isinstance(section, dict) and section.get("file"):
-            section["file"] = os.path.relpath(Path(section["file"]).resolve(), folder.resolve())
+    for section, key in (("sites", "file"), ("traffic", "file"), ("compute", "profile")):
+        if file := tree[section][key]:
+            tree[section][key] = os.path.relpath(Path(file).resolve(), folder.resolve())
     return yaml.safe_dump(tree, sort_keys=False, default_flow_style=None, width=110, allow_unicode=True)
 
 

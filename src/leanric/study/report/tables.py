@@ -16,6 +16,7 @@ _LATEX = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
         **{"±": r"$\pm$", "Δ": r"$\Delta$", "†": r"$\dagger$", "–": "--"},
     }
 )
@@ -29,10 +30,15 @@ def table_files(whole: Part, comparison: Comparison, series: list[Series], price
         for one in series
         for point, hour in enumerate(hours(whole))
     ]
+    inputs = whole.inputs
+    places = [
+        {"cell": cell, "cell_name": name, "site": site, "x_m": x_m, "y_m": y_m}
+        for cell, (name, site, x_m, y_m) in enumerate(
+            zip(inputs.name, inputs.site_name, inputs.x_m, inputs.y_m, strict=True)
+        )
+    ]
     cells = [
-        _names(one.row) | {"cell": cell, "x_m": whole.inputs.x_m[cell], "y_m": whole.inputs.y_m[cell], "asleep": share}
-        for one in series
-        for cell, share in enumerate(one.asleep)
+        _names(one.row) | places[cell] | {"asleep": share} for one in series for cell, share in enumerate(one.asleep)
     ]
     return {
         "summary.csv": _csv([_summary(row, prices) for row in rows]),
@@ -44,9 +50,7 @@ def table_files(whole: Part, comparison: Comparison, series: list[Series], price
 
 
 def _names(row: Row) -> dict[str, Any]:
-    names = {"name": row.name, "es": row.es, "vran": row.vran}
-    # A spreadsheet would take a name that starts with one of these for a formula.
-    return {key: f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name for key, name in names.items()}
+    return {"name": row.name, "es": row.es, "vran": row.vran}
 
 
 def _summary(row: Row, prices: Prices) -> dict[str, Any]:
@@ -61,8 +65,13 @@ def _csv(records: Sequence[dict[str, Any]]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(records[0]))
     writer.writeheader()
-    writer.writerows(records)
+    writer.writerows({key: _no_formula(value) for key, value in record.items()} for record in records)
     return text.getvalue().encode()
+
+
+def _no_formula(value: Any) -> Any:
+    """A spreadsheet would take a text that starts with one of these for a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
 
 
 def _latex(comparison: Comparison) -> Iterator[str]:
