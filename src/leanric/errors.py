@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel, ValidationError
+    from pydantic import ValidationError
 
 _PLAINER = {
     "model_type": "expected keys and values below it",
@@ -18,7 +19,7 @@ class UserError(Exception):
     """A mistake that the user can put right. Its message is one line that names the cause."""
 
 
-def describe_invalid(error: ValidationError, prefix: str = "", model: type[BaseModel] | None = None) -> str:
+def describe_invalid(error: ValidationError, prefix: str = "", model: type | None = None) -> str:
     """One line that names each key that pydantic refused, and why. With the `model`, it says which key may be meant."""
     problems = []
     for problem in error.errors():
@@ -40,10 +41,12 @@ def describe_version(found: object, known: object) -> str:
     return f"version={found!r:.20}, and this leanric reads only version {known}; a later one needs a newer leanric"
 
 
-def _keys(model: type[BaseModel], prefix: str) -> list[str]:
-    keys = []
+def _keys(model: Any, prefix: str) -> list[str]:
+    if dataclasses.is_dataclass(model):
+        return [prefix + field.name for field in dataclasses.fields(model)]
+    keys: list[str] = []
     for name, field in model.model_fields.items():
-        inner: Any = field.annotation
+        inner = field.annotation
         keys += _keys(inner, f"{prefix}{name}.") if hasattr(inner, "model_fields") else [prefix + name]
     return keys
 

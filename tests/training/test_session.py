@@ -3,10 +3,11 @@ import signal
 import numpy as np
 import pytest
 import torch
+from pydantic.dataclasses import dataclass
 
 from leanric.errors import UserError
 from leanric.scenario.load import load_scenario
-from leanric.training import Interrupted, Session
+from leanric.training import Interrupted, Session, Trainer
 from leanric.xapp.model import Model
 
 
@@ -63,3 +64,15 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_kept_and_named(tmp_path
     with pytest.raises(UserError, match="is damaged"):
         fit(tmp_path)
     assert checkpoint.stat().st_size == 500
+
+
+def test_a_mistyped_hyperparameter_gets_the_right_name():
+    @dataclass(config={"extra": "forbid"})
+    class Hyperparameters:
+        episodes: int = 1
+
+    class Mine(Trainer):
+        Settings = Hyperparameters
+
+    with pytest.raises(UserError, match=r"unknown key train.episode \(did you mean train.episodes\?\)"):
+        Mine.settings({"episode": 3})

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from leanric.errors import UserError, describe_invalid
 from leanric.training.session import Session
@@ -31,5 +31,4 @@ class Trainer(ABC):
         try:
             return TypeAdapter(cls.Settings).validate_python({**cls.presets.get(preset or "", {}), **values})
         except ValidationError as error:
-            model = cls.Settings if issubclass(cls.Settings, BaseModel) else None
-            raise UserError(describe_invalid(error, "train.", model)) from None
+            raise UserError(describe_invalid(error, "train.", cls.Settings)) from None

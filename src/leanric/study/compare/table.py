@@ -24,7 +24,7 @@ def caption(comparison: Comparison) -> str:
 
 def baseline_sentence(comparison: Comparison) -> str:
     mean = {key: figure.mean for key, figure in comparison.baseline.figures.items()}
-    # Traffic counts as offered only where there is a cell, so gaps in the coverage would otherwise go unseen.
+    # A baseline with gaps in its coverage can still serve 100% of its traffic.
     gaps = (
         f" With all cells on, {mean['outage_pct']:.1f}% of UE-time has no cell." if mean["outage_pct"] >= 0.05 else ""
     )
