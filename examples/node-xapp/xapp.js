@@ -97,7 +97,7 @@ while (!stopping) {
     if (!frame) continue;
     heardAt = performance.now();
     const message = Message.toObject(Message.decode(frame), { longs: Number, defaults: true, oneofs: true });
-    if (message.kind === "reset") break;
+    if (message.kind === "reset" || (message.kind === "setupResponse" && session.isSetUp)) break;
     const answer = session[message.kind]?.(message[message.kind]);
     if (answer) await send(answer);
   }

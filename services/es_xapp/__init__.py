@@ -14,7 +14,7 @@ XAPP = XApp(
         "cell-dqn": "es_xapp.policies.cell_dqn:CellDqn",
         "gym": "leanric.xapp.agent:SleepAgent",
     },
-    default="greedy",
+    default="cell-dqn",
     priority=20,
     references={"optimal": "es_xapp.yardstick.optimal:Optimal"},
     trainers={

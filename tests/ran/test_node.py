@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from leanric.e2 import kpm
 from leanric.e2.rc import Controls
+from leanric.errors import UserError
 from leanric.ran.node import Node
 from leanric.scenario.load import load_scenario
 from leanric.scenario.load_series import HOURLY_LOAD
@@ -124,3 +125,8 @@ def test_under_traffic_no_measurement_is_zero_or_repeats_another():
     columns = node.report(kpm.MEASUREMENTS).columns
     assert [name for name, column in columns.items() if not np.nan_to_num(column).any()] == []
     assert len({column.tobytes() for column in columns.values()}) == len(kpm.MEASUREMENTS)
+
+
+def test_too_many_ues_are_refused_and_not_capped():
+    with pytest.raises(UserError, match="400,000 UEs"):
+        Node(load_scenario("city", ["sites.count=400", "ues.per_site=1000"]))

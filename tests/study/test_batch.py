@@ -79,3 +79,11 @@ def test_equal_service_has_three_bounds(change, equal):
 def test_nodes_add_up_but_their_time_does_not():
     both = merge([Totals(cells=2, simulated_s=60, radio_j=1), Totals(cells=3, simulated_s=40, radio_j=2)])
     assert (both.cells, both.simulated_s, both.radio_j) == (5, 60, 3)
+
+
+@pytest.mark.parametrize("settings", [["sites.count=3"], ["start_s=12h", "duration_s=2h", "seed=106"]])
+def test_both_default_xapps_together_keep_equal_service_in_a_small_network_and_from_a_busy_start(settings):
+    summary = Run(load_scenario("city", settings)).finish()
+    assert summary["equal_service"]
+    assert summary["energy_saved_pct"] > 10
+    assert summary["cpu_saved_pct"] > 5

@@ -8,7 +8,7 @@ from es_xapp.policies.risk import ul_risk
 from leanric.arrays import Bools, Floats, Ints
 from leanric.xapp import NodeInfo, Report, kpm
 
-_SETTLING_S, _YOUTH_S = 6 * 3600.0, 1200.0
+_SETTLING_S, _YOUTH_S, _GROWN_S = 6 * 3600.0, 1200.0, 36 * 3600.0
 _SHARES = np.array([1, 0.5, 0.1])
 """Of the allowance, for missed QoS, lost bits and outage: the proportions of equal service."""
 
@@ -25,9 +25,7 @@ class Allowance:
     def factor(self) -> float:
         """A young run has saved up nothing yet, so it starts dear and takes any debt harder."""
         debt, age_s = float(self.debt.max()), self.age_s + _YOUTH_S
-        return math.exp(
-            min(max(debt, debt * 2 * _SETTLING_S / age_s) if debt > 0 else debt, 3) + 0.8 * _YOUTH_S / age_s
-        )
+        return math.exp(min(max(debt, debt * _GROWN_S / age_s) if debt > 0 else debt, 3) + 0.8 * _YOUTH_S / age_s)
 
     def spend(self, report: Report, load: Floats) -> None:
         """Only what a sleeping cell could have spared is counted, and no fault of the CPU."""

@@ -29,7 +29,7 @@ class Greedy(Policy):
     """Each report: wake cells if service is failing, and steer UEs. Each review: switch cells for watts."""
 
     class Settings(PolicySettings):
-        qos_loss_pct: float = Field(0.55, gt=0, le=100)
+        qos_loss_pct: float = Field(0.5, gt=0, le=100)
         """The points of `qos_met_pct` that sleeping aims to cost."""
         sleeps_per_day: int = Field(6, ge=1, le=1000)
         """No cell is put to sleep more often, in any 24 hours."""

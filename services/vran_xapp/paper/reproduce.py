@@ -30,7 +30,7 @@ _PAPER_DAYS = {
 def reproduce(
     out: Annotated[Path, typer.Option(metavar="DIR")] = Path("build/reproduce-vran"),
     seeds: Annotated[int, typer.Option(min=1, help="On the testbed, from 1 up. A day has seed 1.")] = 5,
-    epochs: Annotated[int, typer.Option(min=3, help="Of each run on the testbed.")] = 6,
+    epochs: Annotated[int, typer.Option(min=3, help="Of each run on the testbed.")] = 30,
     learning_epochs: Annotated[int, typer.Option(min=3, help="Of online learning from scratch.")] = 30,
     day_policies: Annotated[str, typer.Option(help="Beside legacy.")] = "vrain,adaptive,oracle",
     settings: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="For vrain-paper.")] = None,

@@ -30,7 +30,9 @@ class Topology:
         self.layer, self.layers = _layers(layout.site, self.carrier)
 
         count = scenario.ues.count
-        self.ues = min(round(scenario.ues.per_site * len(self.site_position)), MAX_UES) if count is None else count
+        self.ues = round(scenario.ues.per_site * len(self.site_position)) if count is None else count
+        if self.ues > MAX_UES:
+            raise UserError(f"ues.per_site gives {self.ues:,} UEs, and a node may have {MAX_UES:,}; lower it")
 
         self.power = RADIO_POWER[scenario.power.model]
         self.idle_w = _or_default(layout.idle_w, self.power.idle_w)

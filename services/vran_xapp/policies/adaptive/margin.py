@@ -7,6 +7,8 @@ import numpy as np
 from leanric.arrays import Floats
 
 _GAIN = 0.004
+_MOST_OVERSPENT = 60
+"""Allowances that one period may count for. In a network of ten cells, one that fails spends forty."""
 _PLAIN_SIGMAS = 2
 _TAIL = 1.3
 """One more standard deviation makes throttling about e to this power times rarer."""
@@ -29,4 +31,4 @@ class Margin:
         # One whose throttling is not measured counts as on target.
         clipped = np.where(np.isnan(throttled), 1, np.minimum(throttled, 5))
         spent = max(lost_points / self._qos_points, float(clipped.sum()) / max(clipped.size, 1))
-        self.sigmas = min(max(self.sigmas + _GAIN * min(spent - 1, 10), 1), 6)
+        self.sigmas = min(max(self.sigmas + _GAIN * min(spent - 1, _MOST_OVERSPENT), 1), 6)

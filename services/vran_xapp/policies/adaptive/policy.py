@@ -37,7 +37,7 @@ class Adaptive(Policy):
     class Settings(Objective):
         qos_points: float = Field(0.8, gt=0, le=100)
         """How much of `qos_met_pct` shares and caps may cost, on average. Equal service allows 1."""
-        qos_points_with_sleep: float = Field(0.3, gt=0, le=100)
+        qos_points_with_sleep: float = Field(0.25, gt=0, le=100)
         """The same while any cell sleeps, because the energy xApp then takes its part."""
         throttled_pct: float = Field(3, gt=0, le=20)
         """For how much of the time cells may be throttled, on average, even where that costs no QoS."""
