@@ -33,7 +33,7 @@ test-deploy: install ## build the image, and test it under Compose and, if there
 bench: .venv/.bench ## run the benchmarks that need no Docker, or those named in ONLY="throughput plan"
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit; done
 
-soak: install ## put 200 seeded faults to the real services, then watch their memory; about 15 minutes
+soak: install ## put 200 seeded faults to the real services, then watch their memory for an hour
 	$(BIN)/python -m tests.soak $(ARGS)
 
 reproduce-es: install ## train the energy-saving paper's xApps, and draw its figures in build/reproduce-es

@@ -170,7 +170,9 @@ def test_real_quotas_resize_pods_in_place(cluster, second):
     cluster.helm("uninstall", "second", "--wait")
 
 
-def test_a_sweep_run_as_a_job_gives_the_numbers_of_a_local_one(cluster):
+def test_a_sweep_run_as_a_job_gives_the_numbers_of_a_local_one(cluster, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_CORETYPE", raising=False)  # as in the pods, the CPU picks the kernels
+
     def compare(*arguments, parts=None):
         command = [sys.executable, "-m", "leanric", "compare", *arguments, "--json"]
         return json.loads(subprocess.check_output(command, input=parts, text=True, timeout=600))["rows"]

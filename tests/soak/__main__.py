@@ -16,7 +16,7 @@ from tests.soak.run import soaking
 RECOVERY_S = 5.0
 GROWTH_MB = 5.0
 """Allowed to each process over the second half. In the first, the history and SQLite's cache fill."""
-FAST = 4000
+FAST = 1000
 
 
 def put_faults(soak, count, deadline):
@@ -62,7 +62,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.soak", description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--minutes", type=float, default=20, help="after which no further fault starts")
-    parser.add_argument("--memory-s", type=float, default=300, help="how long to watch memory")
+    parser.add_argument("--memory-s", type=float, default=3600, help="how long to watch memory")
     parser.add_argument("--silence-s", type=float, default=1.5)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a new folder in which to keep the state and the logs")
