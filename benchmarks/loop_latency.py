@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from leanric.ran.node import Node
 
 WARM_UP, ROUNDS = 300, 2000
-SMALL_CELLS = 25
+SMALL_CELLS = 26
 PAUSE_S = 0.001
 """Between loops, so that each finds the processes idle, as a real report does."""
 

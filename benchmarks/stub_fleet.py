@@ -67,7 +67,7 @@ class StubFleet:
     def listen(self, seconds: float) -> None:
         end = perf_counter() + seconds
         while True:
-            for key, _ in self._selector.select(min(end - perf_counter(), 0.1)):
+            for key, _ in self._selector.select(min(end, self._next_beat) - perf_counter()):
                 self._drain(key.data)
             if (now := perf_counter()) >= self._next_beat:
                 self._beat(now)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from es_xapp.planning import exact
-from es_xapp.policies.greedy import Greedy
+from es_xapp.policies.cell_dqn import CellDqn
 from es_xapp.policies.placement import measured_load
 from es_xapp.policies.seating import follow, seats_bind, snapshot_of
 from es_xapp.yardstick.instant import Answer, hindsight, replay
@@ -16,14 +16,14 @@ from leanric.summary import Totals, merge, summarise
 from leanric.xapp import Controls, NodeInfo, PolicySettings, Report, kpm
 
 
-class Optimal(Greedy, Reference):
+class Optimal(CellDqn, Reference):
     """Where UEs stand still and only signal and seats bind, this is the exact fewest cells.
 
-    Elsewhere no solver can plan a day. HiGHS then solves one period every so often, `greedy` acts in between with no
-    limit on its switches, and the remarks say what those periods could have saved in hindsight.
+    Elsewhere no solver can plan a day. HiGHS then solves one period every so often, `cell-dqn` acts in between with
+    no limit on its switches, and the remarks say what those periods could have saved in hindsight.
     """
 
-    class Settings(Greedy.Settings):
+    class Settings(CellDqn.Settings):
         sleeps_per_day: int = Field(72, ge=1, le=1000)
         solve_s: float = Field(7200, gt=0)
         """How often HiGHS solves. The first time is after half of this, or half the run."""
