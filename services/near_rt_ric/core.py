@@ -10,7 +10,7 @@ from leanric.e2 import codec, messages
 from near_rt_ric import enforcement, granting
 from near_rt_ric.desire import Choice, Desire, Mode
 from near_rt_ric.mandates import Mandates
-from near_rt_ric.registry import Logged, Node, Peer, Released, XApp
+from near_rt_ric.registry import Logged, Node, Packed, Peer, Released, XApp
 from near_rt_ric.ric import Ric
 
 MAX_UNSENT_ROWS = 300_000
@@ -36,7 +36,7 @@ class News(NamedTuple):
 
     xapps: list[XAppState]
     nodes: dict[str, dict[str, Any]]
-    log: list[tuple[float, Logged | Released]]
+    log: list[tuple[float, Packed | Released]]
     answers: dict[int, str]
     learned: dict[str, bytes]
     stopping: bool
@@ -47,7 +47,7 @@ class Core:
 
     def __init__(self, ric: Ric) -> None:
         self._ric, self._registry = ric, ric.registry
-        self._log: list[tuple[float, Logged | Released]] = []
+        self._log: list[tuple[float, Packed | Released]] = []
         self._unsent_rows = 0
         self.stopping = False
         ric.registry.record = self._record
@@ -116,7 +116,7 @@ class Core:
             self._registry.counts.fault("controls_unlogged", "the control log cannot keep up", amount=rows)
         else:
             self._unsent_rows += rows
-            self._log.append((time.time(), entry))
+            self._log.append((time.time(), entry.packed() if isinstance(entry, Logged) else entry))
 
     def _describe(self, xapp: XApp) -> XAppState:
         sessions = xapp.replicas or [xapp]

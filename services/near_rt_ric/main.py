@@ -3,6 +3,7 @@
 In one process they would share the interpreter lock, and every request would delay the loop.
 """
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -42,12 +43,15 @@ log = logging.getLogger(__name__)
 _SWITCH_INTERVAL_S = 0.0002
 """Each socket call gives up the interpreter lock. By default, the pipe's thread could then keep it for 5 ms."""
 _LAST_WRITES_S = 3.0
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""Controls wait a tenth of a second for the log. By default, the collector would walk each of them several times."""
 
 
 def main() -> None:
     settings = RicSettings.read()
     start_logging("ric", settings.log_level)
     _allow_many_peers()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with listen(settings.host, settings.port) as listener, sole_use(settings.state_dir):
         _run(settings, listener)
     log.info("stopped")

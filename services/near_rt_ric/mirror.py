@@ -15,7 +15,7 @@ from near_rt_ric.desired_state import DesiredState
 from near_rt_ric.history import MAX_CELL_BYTES
 from near_rt_ric.mandates import FAIL_SAFE
 from near_rt_ric.node_record import NodeRecord
-from near_rt_ric.registry import Logged, Released
+from near_rt_ric.registry import Logged, Packed, Released
 
 log = logging.getLogger(__name__)
 
@@ -71,12 +71,14 @@ class Mirror:
         if "setup" in facts:
             self.nodes = dict(sorted({**self.nodes, name: node}.items()))
 
-    def _rows(self, at: float, entry: Logged | Released) -> list[Row]:
-        node = self.nodes[entry.node]
+    def _rows(self, at: float, entry: Packed | Released) -> list[Row]:
         if isinstance(entry, Released):
-            entry = Logged(entry.node, FAIL_SAFE, entry.step, entry.time_s, node.undoing(entry.xapp), [])
-        rows = self._log.rows(at, entry)
-        node.note(rows)
+            undone = self.nodes[entry.node].undoing(entry.xapp)
+            logged = Logged(entry.node, FAIL_SAFE, entry.step, entry.time_s, undone, [])
+        else:
+            logged = Logged.unpack(entry)
+        rows = self._log.rows(at, logged)
+        self.nodes[logged.node].note(rows)
         return rows
 
     def _store(self, rows: list[Row], learned: dict[str, bytes]) -> None:

@@ -130,6 +130,9 @@ class Request(NamedTuple):
     overruled: list[Failure]
 
 
+Packed = tuple[str, str, int, float, tuple[list[int], list[int], list[float], list[str]], list[Failure]]
+
+
 class Logged(NamedTuple):
     """A batch of controls and its outcome."""
 
@@ -139,6 +142,16 @@ class Logged(NamedTuple):
     time_s: float
     controls: Controls
     failures: list[Failure]
+
+    def packed(self) -> Packed:
+        """For the pipe: a plain tuple is pickled and unpickled several times faster than our own classes."""
+        node, author, step, time_s, asked, failures = self
+        return node, author, step, time_s, (asked.actions, asked.cells, asked.values, asked.reasons), failures
+
+    @classmethod
+    def unpack(cls, packed: Packed) -> "Logged":
+        node, author, step, time_s, columns, failures = packed
+        return cls(node, author, step, time_s, Controls(*columns), failures)
 
 
 class Released(NamedTuple):
