@@ -77,11 +77,11 @@ def empty_python_s() -> float:
 
 
 def main() -> None:
-    table = Table("leanric", "wall s", "÷ empty Python", "peak MB", title=f"Commands, on {os.cpu_count()} cores")
+    table = Table("leanric", "wall s", "÷ empty Python", title=f"Commands, on {os.cpu_count()} cores")
     floor_s = median(empty_python_s() for _ in range(9))
 
-    def add(label: str, wall_s: float, peak_mb: str = "") -> None:
-        table.add_row(label, f"{wall_s:.2f}", f"{wall_s / floor_s:.0f}", peak_mb)
+    def add(label: str, wall_s: float) -> None:
+        table.add_row(label, f"{wall_s:.2f}", f"{wall_s / floor_s:.0f}")
 
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         leanric("run", "--duration=2m")  # so that no row pays for compiling
@@ -90,8 +90,7 @@ def main() -> None:
         add("  with 1,000 cells", until_a_cell_sleeps_s(LARGE))
         write_inputs()
         for label, arguments in cases():
-            cost = leanric(*arguments.split())
-            add(label, cost.wall_s, f"{cost.peak_mb:.0f}")
+            add(label, leanric(*arguments.split()).wall_s)
     Console().print(table)
 
 

@@ -106,9 +106,10 @@ class Runs(NamedTuple):
         Single runs hold faults of measurement, such as a dead link that reports no errors.
         """
         ample = self.rows(self.ample)
-        table, key = np.array(ample[:-1]), ample.point
+        order = np.argsort(ample.point)
+        table, firsts = np.array(ample[:-1])[:, order], np.unique(ample.point[order], return_index=True)[1]
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column may be all NaN
-            medians = [np.nanmedian(table[:, key == value], axis=1) for value in np.unique(key)]
+            medians = [np.nanmedian(part, axis=1) for part in np.split(table, firsts, axis=1)[1:]]
         columns: list[Array] = [*np.reshape(medians, (-1, len(table))).T, np.ones(len(medians), bool)]
         return type(self)(*columns)
 

@@ -150,9 +150,11 @@ def _read_load(
 
 def _traces(table: Table) -> tuple[list[tuple[str, str]], Ints]:
     (sites, site), (cells, cell) = read_names(table, "site"), read_names(table, "cell")
-    pair = site.astype(np.int64) * len(cells) + cell
-    if len(sites) > 1 or len(cells) > 1:
-        table.refuse(pair == 0, "cell" if len(cells) > 1 else "site", "is empty, though other rows have a name")
+    if len(sites) == len(cells) == 1:
+        return [("", "")], np.zeros(len(table), np.int64)
+    pair = np.multiply(site, len(cells), dtype=np.int64)
+    pair += cell
+    table.refuse(pair == 0, "cell" if len(cells) > 1 else "site", "is empty, though other rows have a name")
     if len(sites) * len(cells) <= 4 * len(table):
         present = np.bincount(pair) > 0
         pairs, trace = np.flatnonzero(present), (np.cumsum(present) - 1)[pair]
@@ -175,6 +177,8 @@ def _distinct_rows(
 ) -> Ints | None:
     """One row for each trace and time, given the values that its repeats know; or None if none is repeated."""
     key = trace * (int(time_ms.max()) + 1) + time_ms
+    if (key[1:] > key[:-1]).all():
+        return None
     ordered = np.sort(key)
     new = np.append(True, ordered[1:] != ordered[:-1])
     if new.all():

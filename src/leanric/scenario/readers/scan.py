@@ -105,7 +105,10 @@ def _number(n: int, stored: str, spelled: bool) -> str:
     if stored == "DOUBLE" or stored.startswith("DECIMAL") or "INT" in stored:
         return f"try_cast(c{n} AS DOUBLE)"
     # A 32-bit 0.1 goes through text too, which makes it the same 0.1 as in any other file.
-    return "NULL" if spelled else f"try_cast(replace(c{n}::VARCHAR, ',', '.') AS DOUBLE)"
+    text = f"c{n}::VARCHAR"
+    # replace() copies even a value that has no comma, which costs more than the cast.
+    pointed = f"CASE WHEN contains({text}, ',') THEN replace({text}, ',', '.') ELSE {text} END"
+    return "NULL" if spelled else f"try_cast({pointed} AS DOUBLE)"
 
 
 def _time(n: int, stored: str) -> str:

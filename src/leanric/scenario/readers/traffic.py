@@ -37,8 +37,11 @@ def read_traffic(traffic: Traffic, layout: Layout) -> LoadSeries:
         )
     column = np.full(len(samples.names), -1)
     column[used] = np.arange(len(used))
-    column = column[samples.trace]
-    place = (slot - start) * len(used) + column
+    # Arrays as long as the file change in place: fresh memory costs more than the arithmetic.
+    place, is_used = slot, (column >= 0)[samples.trace]
+    place -= start
+    place *= len(used)
+    place += column.astype(np.int32)[samples.trace]
 
     notes = [*samples.notes, *matching_notes]
     span = f"{_spell(length * period)} in steps of {_spell(period)}"
@@ -46,8 +49,9 @@ def read_traffic(traffic: Traffic, layout: Layout) -> LoadSeries:
     notes.append(f"The load covers {span} from {since} of the file's first day, and then repeats.")
     loads = {}
     for name, load in (("downlink", samples.downlink), ("uplink", samples.uplink)):
-        if load is not None and (wanted := (column >= 0) & ~np.isnan(load)).any():
-            loads[name] = _mean_by(place[wanted], load[wanted], length * len(used)).reshape(length, -1)
+        if load is not None and (wanted := is_used & ~np.isnan(load)).any():
+            rows = slice(None) if wanted.all() else wanted
+            loads[name] = _mean_by(place[rows], load[rows], length * len(used)).reshape(length, -1)
             notes += _fill(loads[name], per_day if whole_days else length, name, wrap=whole_days)
     if "uplink" not in loads:
         notes.append("There is no uplink load, so it follows the downlink (traffic.uplink_ratio).")
@@ -81,8 +85,10 @@ def _period_ms(samples: Samples) -> int:
 
 
 def _mean_by(place: Ints, load: Floats, size: int) -> Floats:
+    sums, counts = np.bincount(place, load, size).astype(np.float64, copy=False), np.bincount(place, minlength=size)
+    counts *= int(FULL_LOAD)
     with np.errstate(invalid="ignore"):
-        return np.bincount(place, load, size) / (np.bincount(place, minlength=size) * FULL_LOAD)
+        return np.divide(sums, counts, out=sums)
 
 
 def _fill(load: Floats, per_day: int, name: str, *, wrap: bool) -> list[str]:
