@@ -1,13 +1,14 @@
-"""`adaptive` against constant quotas, on real workers: python -m benchmarks.real_quotas [IMAGE] [SEED]
+"""`adaptive` against constant quotas, on real workers: python -m benchmarks.real_quotas [IMAGE] [SEED] [EPOCHS]
 
 It needs Docker on this Linux host, and the image. Each contender has a worker and a node of its own, and all see the
-same epoch of vrAIn's testbed. A second round narrows down the smallest constant quota that misses as few deadlines.
+same epochs of vrAIn's testbed. A second round narrows down the smallest constant quota that misses as few deadlines.
 """
 
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from itertools import repeat
 from typing import NamedTuple
 
 import docker
@@ -22,7 +23,7 @@ from leanric.service.metrics import Counts
 from leanric.study.batch import Run
 from leanric.summary import summarise
 
-STAGES = 54
+EPOCH_STAGES = 54
 LADDER_CORES = (0.55, 0.7, 0.85, 1.0)
 
 
@@ -35,11 +36,11 @@ class Result(NamedTuple):
     qos_met_pct: float
 
 
-def contend(group: str, seed: int, quota_cores: float | None) -> Result:
+def contend(group: str, seed: int, epochs: int, quota_cores: float | None) -> Result:
     """With no quota given, `adaptive` sets it."""
     policy = "adaptive" if quota_cores is None else "legacy"
     scenario = load_scenario("vrain-testbed", ["sites.count=1", f"vran.policy={policy}"], seed=seed)
-    settings, counts = QuotaSettings(quotas="docker", worker_group=group, worker_play_s=1), Counts(COUNTS)
+    settings, counts = QuotaSettings(quotas="docker", worker_group=group), Counts(COUNTS)
     run = Run(scenario, baseline=False)
     run.node = node = MeasuredNode(scenario, "node-0", settings, settings.platform(), counts)
     with closing(node.workers):
@@ -49,7 +50,7 @@ def contend(group: str, seed: int, quota_cores: float | None) -> Result:
             assert node.apply([ControlRequest("constant", 1, Controls().set_cpu_share(0, quota_cores))]) == [[]]
         node.totals = type(node.totals)()
         counts.update(dict.fromkeys(counts, 0))
-        for _ in range(STAGES):
+        for _ in range(epochs * EPOCH_STAGES):
             run.step()
     assert not counts["worker_errors"]
     assert not run.problems(), run.problems()
@@ -64,7 +65,7 @@ def contend(group: str, seed: int, quota_cores: float | None) -> Result:
     )
 
 
-def main(image: str = "leanric:dev", seed: str = "1") -> None:
+def main(image: str = "leanric:dev", seed: str = "1", epochs: str = "3") -> None:
     engine = docker.from_env()
     groups = [f"leanric-benchmark-{os.getpid()}-{index}" for index in range(1 + len(LADDER_CORES))]
     with ExitStack() as stack:
@@ -75,7 +76,7 @@ def main(image: str = "leanric:dev", seed: str = "1") -> None:
         threads = stack.enter_context(ThreadPoolExecutor(len(groups)))
 
         def run_round(quotas: list[float | None]) -> list[Result]:
-            return list(threads.map(contend, groups, [int(seed)] * len(groups), quotas))
+            return list(threads.map(contend, groups, repeat(int(seed)), repeat(int(epochs)), quotas))
 
         def bracket() -> tuple[float, float]:
             enough = [each.reserved_cores for each in constants if each.throttled_misses <= adaptive.throttled_misses]

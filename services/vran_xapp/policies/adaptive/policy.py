@@ -48,7 +48,8 @@ class Adaptive(Policy):
         super().__init__(node, settings)
         cells = len(node.cells)
         self._model, self._knobs = CellModel(), Knobs(cells)
-        self._margins = Margin(3, self.settings.qos_points), Margin(3.9, self.settings.qos_points_with_sleep)
+        # The second starts wide, for the first wave of sleeps, which moves far more load than any later one.
+        self._margins = Margin(3, self.settings.qos_points), Margin(5, self.settings.qos_points_with_sleep)
         self._margin = self._margins[0]
         self._snr_db = Forecast(cells, start=10, spread=3)
         self._load = Forecast(cells, start=0.5, spread=0.1)
