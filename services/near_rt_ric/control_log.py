@@ -4,6 +4,7 @@ import sqlite3
 from bisect import bisect_left
 from contextlib import closing
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,7 +87,7 @@ class ControlLog:
 
     def write(self, rows: list[Row]) -> None:
         with self._database as database:
-            keys = [(row.node, row.xapp, row.action, row.outcome) for row in rows]
+            keys = list(map(attrgetter(*_KIND), rows))
             kinds = {key: self._kind(key) for key in set(keys)}
             values = (
                 (row.id, row.at, kinds[key], row.step, row.time_s, row.cell, row.value, row.reason, *row[-2:])

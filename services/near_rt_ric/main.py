@@ -33,7 +33,6 @@ from near_rt_ric.desire import Desire
 from near_rt_ric.desired_state import DesiredState
 from near_rt_ric.loop import Loop
 from near_rt_ric.mandates import Mandates
-from near_rt_ric.network_metrics import NetworkMetrics
 from near_rt_ric.registry import COUNTS, Registry
 from near_rt_ric.ric import Ric
 from near_rt_ric.state_lock import sole_use
@@ -42,6 +41,8 @@ log = logging.getLogger(__name__)
 
 _SWITCH_INTERVAL_S = 0.0002
 """Each socket call gives up the interpreter lock. By default, the pipe's thread could then keep it for 5 ms."""
+_FRONT_NICENESS = 10
+"""Where cores are few, a report goes before a request."""
 _LAST_WRITES_S = 3.0
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 """Controls wait a tenth of a second for the log. By default, the collector would walk each of them several times."""
@@ -71,7 +72,6 @@ def _run(settings: RicSettings, listener: socket.socket) -> None:
             note_port(settings)
             registry = Registry(endpoint, Counts(COUNTS), "shadow" if settings.shadow else "live")
             registry.mandates, registry.learned = mandates, learned
-            registry.counts.registry.register(NetworkMetrics(registry))
             ric = Ric(registry, desires, settings.silence_s)
             core, loop = Core(ric), Loop(ric, endpoint)
             threading.Thread(target=_serve_front, args=(pipe, core, loop, shutdown), name="pipe", daemon=True).start()
@@ -116,6 +116,7 @@ def _serve_front(pipe: Connection, core: Core, loop: Loop, shutdown: Shutdown) -
 def _front(settings: RicSettings, token: str, listener: socket.socket, pipe: Connection) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)  # the bus process says when to stop, once it has handed over its log
+    os.nice(_FRONT_NICENESS)
     threading.Thread(target=_end_with_parent, name="lifeline", daemon=True).start()
     from near_rt_ric.front import serve
 

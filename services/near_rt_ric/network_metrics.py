@@ -1,11 +1,11 @@
-"""The nodes' sums and the peers' states as Prometheus metrics. They are read only when scraped."""
+"""The nodes' sums and the peers' states as Prometheus metrics. They come from the mirror, to spare the bus loop."""
 
 from collections.abc import Iterator, Mapping
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from near_rt_ric.registry import Registry
+from near_rt_ric.mirror import Mirror
 
 # Each metric's description, and the fields of `Totals` that add up to it.
 _SUMS = {
@@ -24,17 +24,17 @@ _NODE_FIGURES = {
 
 
 class NetworkMetrics(Collector):
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror = mirror
 
     def collect(self) -> Iterator[Metric]:
-        nodes, xapps = self._registry.nodes.copy().values(), self._registry.xapps.copy().values()
-        yield _flags("node", "connected", "is set up", {node.name: node.connection is not None for node in nodes})
-        yield _flags("xapp", "connected", "is set up", {xapp.name: xapp.connection is not None for xapp in xapps})
-        yield _flags("xapp", "started", "is not stopped", {xapp.name: xapp.desire.started for xapp in xapps})
+        nodes, xapps = self._mirror.nodes, self._mirror.xapps.values()
+        yield _flags("node", "connected", "is set up", {name: node.online for name, node in nodes.items()})
+        yield _flags("xapp", "connected", "is set up", {xapp.name: xapp.online for xapp in xapps})
+        yield _flags("xapp", "started", "is not stopped", {xapp.name: xapp.started for xapp in xapps})
 
         # An offline node's last figures would read as present ones.
-        statuses = {node.name: node.status for node in nodes if node.status and node.connection is not None}
+        statuses = {name: node.status for name, node in nodes.items() if node.status.totals and node.online}
         for name, (kind, description, key) in _NODE_FIGURES.items():
             family = kind(f"leanric_{name}", description, labels=["node"])
             for node, status in statuses.items():

@@ -10,13 +10,14 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from prometheus_client import CONTENT_TYPE_LATEST
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from leanric.service.health import ALIVE, METRICS, READY
 from leanric.service.settings import RicSettings
 from near_rt_ric.console import Console
 from near_rt_ric.core import Core
 from near_rt_ric.guard import DOCS, DOCS_FILES, Guard
+from near_rt_ric.network_metrics import NetworkMetrics
 from near_rt_ric.problems import A1_ROOT, answer_with_problems, describe_problems
 from near_rt_ric.routes.a1 import a1_list_routes, a1_routes
 from near_rt_ric.routes.controls import control_routes
@@ -61,7 +62,8 @@ def create_app(console: Console, settings: RicSettings, token: str) -> FastAPI:
 
     @app.get(METRICS, tags=["service"], dependencies=bearer, response_class=PlainTextResponse)
     def metrics() -> PlainTextResponse:
-        return PlainTextResponse(console.bridge.call(Core.metrics), media_type=CONTENT_TYPE_LATEST)
+        text = console.bridge.call(Core.metrics) + generate_latest(NetworkMetrics(console.mirror))
+        return PlainTextResponse(text, media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/", include_in_schema=False)
     async def dashboard() -> FileResponse:

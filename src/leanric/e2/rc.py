@@ -93,12 +93,15 @@ class Controls:
 
     def _add(self, action: Action, cells: ArrayLike, values: ArrayLike, reason: str) -> Self:
         ids = np.asarray(cells).ravel()
-        if ids.size and ids.dtype.kind not in "iu":
+        count = len(ids)
+        if count and ids.dtype.kind not in "iu":
             raise TypeError(f"cells must be integer ids, not {ids.dtype}; for a mask, pass np.flatnonzero(mask)")
-        self.values += np.full(ids.size, values, dtype=np.float64).tolist()
+        spread = np.empty(count)
+        spread[:] = values
+        self.values += spread.tolist()
         self.cells += ids.tolist()
-        self.actions += [action.value] * ids.size
-        self.reasons += [reason] * ids.size
+        self.actions += [int(action)] * count
+        self.reasons += [reason] * count
         return self
 
 
