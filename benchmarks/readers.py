@@ -1,6 +1,6 @@
 """Times `read_traffic` against DuckDB reading the same file into a table. The aim is at most twice that, plus 2 s.
 
-python benchmarks/readers.py [--rows 10000000] [--repeats 2] [--only NAME ...]
+python -m benchmarks.readers [--rows 10000000] [--repeats 2] [--only NAME ...]
 """
 
 import argparse
