@@ -65,7 +65,7 @@ def contend(group: str, seed: int, epochs: int, quota_cores: float | None) -> Re
     )
 
 
-def main(image: str = "leanric:dev", seed: str = "1", epochs: str = "3") -> None:
+def main(image: str = "leanric:dev", seed: str = "1", epochs: str = "5") -> None:
     engine = docker.from_env()
     groups = [f"leanric-benchmark-{os.getpid()}-{index}" for index in range(1 + len(LADDER_CORES))]
     with ExitStack() as stack:
