@@ -22,8 +22,8 @@ from leanric.scenario.load import load_scenario
 from leanric.service.metrics import Counts
 from leanric.study.batch import Run
 from leanric.summary import summarise
+from vran_xapp.paper.experiments import EPOCH_STAGES
 
-EPOCH_STAGES = 54
 LADDER_CORES = (0.55, 0.7, 0.85, 1.0)
 
 

@@ -9,6 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 
+from leanric.spreadsheet import no_formula
 from near_rt_ric import views
 from near_rt_ric.console import Console
 from near_rt_ric.control_log import ControlLog, Filter, Row
@@ -68,11 +69,8 @@ def _csv(log: ControlLog, wanted: Filter) -> Iterator[str]:
         times = {at: datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds") for at in {r.at for r in rows}}
         # Only a reason and a detail are free text. Quoting them keeps a semicolon from starting a cell, too.
         lines = (
-            (row.id, times[row.at], *row[2:9], _inert(row.reason), *row[10:12], _inert(row.detail)) for row in rows
+            (row.id, times[row.at], *row[2:9], no_formula(row.reason), *row[10:12], no_formula(row.detail))
+            for row in rows
         )
         csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(lines)
         yield text.getvalue()
-
-
-def _inert(text: str | None) -> str | None:
-    return f"'{text}" if text and (text[0] in "\t\r\n" or text.lstrip().startswith(tuple("=+-@＝＋－＠"))) else text

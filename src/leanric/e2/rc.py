@@ -93,15 +93,12 @@ class Controls:
 
     def _add(self, action: Action, cells: ArrayLike, values: ArrayLike, reason: str) -> Self:
         ids = np.asarray(cells).ravel()
-        count = len(ids)
-        if count and ids.dtype.kind not in "iu":
+        if ids.size and ids.dtype.kind not in "iu":
             raise TypeError(f"cells must be integer ids, not {ids.dtype}; for a mask, pass np.flatnonzero(mask)")
-        spread = np.empty(count)
-        spread[:] = values
-        self.values += spread.tolist()
+        self.values += np.full(ids.size, values, dtype=np.float64).tolist()
         self.cells += ids.tolist()
-        self.actions += [int(action)] * count
-        self.reasons += [reason] * count
+        self.actions += [action.value] * ids.size
+        self.reasons += [reason] * ids.size
         return self
 
 

@@ -75,9 +75,8 @@ def _read(path: Path) -> dict[str, Any]:
     tree = parse_yaml(path.read_bytes(), str(path)) or {}
     if not isinstance(tree, dict):
         raise UserError(f"{path} must hold keys and values, such as 'period_s: 20'")
-    return {
-        key: value for key, value in tree.items() if value is not None
-    }  # a section with all its lines commented out
+    # A section with all its lines commented out reads as None.
+    return {key: value for key, value in tree.items() if value is not None}
 
 
 class _StrictLoader(yaml.SafeLoader):

@@ -104,11 +104,12 @@ def _number(n: int, stored: str, spelled: bool) -> str:
     """SQL for a number that needs no interpretation, or NULL."""
     if stored == "DOUBLE" or stored.startswith("DECIMAL") or "INT" in stored:
         return f"try_cast(c{n} AS DOUBLE)"
+    if spelled:
+        return "NULL"
     # A 32-bit 0.1 goes through text too, which makes it the same 0.1 as in any other file.
     text = f"c{n}::VARCHAR"
     # replace() copies even a value that has no comma, which costs more than the cast.
-    pointed = f"CASE WHEN contains({text}, ',') THEN replace({text}, ',', '.') ELSE {text} END"
-    return "NULL" if spelled else f"try_cast({pointed} AS DOUBLE)"
+    return f"try_cast(CASE WHEN contains({text}, ',') THEN replace({text}, ',', '.') ELSE {text} END AS DOUBLE)"
 
 
 def _time(n: int, stored: str) -> str:

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from leanric.spreadsheet import no_formula
 from leanric.study.compare import table
 from leanric.study.compare.parts import Part
 from leanric.study.compare.result import Comparison, Row
@@ -65,13 +66,8 @@ def _csv(records: Sequence[dict[str, Any]]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(records[0]))
     writer.writeheader()
-    writer.writerows({key: _no_formula(value) for key, value in record.items()} for record in records)
+    writer.writerows({key: no_formula(value) for key, value in record.items()} for record in records)
     return text.getvalue().encode()
-
-
-def _no_formula(value: Any) -> Any:
-    """A spreadsheet would take a text that starts with one of these for a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
 
 
 def _latex(comparison: Comparison) -> Iterator[str]:
