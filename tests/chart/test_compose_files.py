@@ -11,7 +11,11 @@ import pytest
 ROOT = Path(__file__).parents[2]
 COMPOSE = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
 
-pytestmark = pytest.mark.skipif(not shutil.which(COMPOSE[0]), reason="Compose is not on PATH")
+# Docker's client may be there without its Compose plugin.
+pytestmark = pytest.mark.skipif(
+    not shutil.which(COMPOSE[0]) or subprocess.run([*COMPOSE, "version"], capture_output=True).returncode != 0,
+    reason="Compose is not installed",
+)
 
 
 def services(*options, **variables):
